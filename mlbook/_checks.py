@@ -1,0 +1,158 @@
+"""Input is checked once, at the door, so that the solvers can trust it."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Labels = NDArray[Any]
+Indices = NDArray[np.intp]
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    """Finite floats of any shape. The result may share the caller's memory: never write to it."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind in "cmM":
+            raise TypeError(f"it holds {given.dtype} values")
+        array = given.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a table or list of real numbers: {error}.") from None
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries. Drop those rows or fill them in.")
+    if not np.isfinite(array).all():
+        place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
+        entry = f"{name}{list(place)}" if place else name
+        raise ValueError(
+            f"{entry} is {array[place]}, and every value must be finite. "
+            "Drop that row or fill it in."
+        )
+    return array
+
+
+def matrix(X: ArrayLike, name: str = "X", columns: int | None = None) -> Array:
+    """One row a point. A flat list is a single feature."""
+    table = numbers(name, X)
+    given_shape = table.shape
+    if table.ndim == 1:
+        table = table[:, None]
+    if table.ndim != 2:
+        raise ValueError(
+            f"{name} has shape {given_shape}, but it must have one row a point and one column "
+            "a feature. A single point is [[x1, x2, ...]]."
+        )
+    if table.size == 0:
+        missing = "rows" if len(table) == 0 else "columns"
+        raise ValueError(f"{name} has no {missing} (shape {given_shape}). It needs at least one.")
+    if columns is not None and table.shape[1] != columns:
+        raise ValueError(
+            f"{name} has shape {given_shape}, but it needs {columns} column(s), one a feature. "
+            "A single point is [[x1, x2, ...]]."
+        )
+    return table
+
+
+def vector(values: ArrayLike, name: str = "y", rows: int | None = None) -> Array:
+    """One number a point. A single column is flattened."""
+    return _flat(name, numbers(name, values), rows)
+
+
+def regression_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    table = matrix(X)
+    return table, vector(y, rows=len(table))
+
+
+def labels(values: ArrayLike, name: str = "y", rows: int | None = None) -> Labels:
+    """One class label a point, none of them missing."""
+    array = _flat(name, np.asarray(values), rows)
+    if array.dtype.kind == "f":
+        numbers(name, array)
+    elif array.dtype.kind in "OU":
+        # numpy turns a NaN in a list of strings into "nan", so look at what was given.
+        for row, label in enumerate(np.asarray(values, dtype=object).ravel()):
+            if not isinstance(label, str) and _is_missing(label):
+                raise ValueError(f"{name}[{row}] is {label}. Drop that row or give it a label.")
+    return array
+
+
+def classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Indices]:
+    """The sorted distinct labels, and each point's position among them."""
+    try:
+        names, positions = np.unique(labels(y, rows=rows), return_inverse=True)
+    except TypeError as error:
+        raise ValueError(
+            f"The labels in y cannot be sorted ({error}). Use all numbers or all strings."
+        ) from None
+    if len(names) < 2:
+        raise ValueError(
+            f"y holds one class only, {names.tolist()[0]!r}. Include points of a second class."
+        )
+    return names, positions
+
+
+def two_classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Array]:
+    """The two labels, and each point's sign: +1 for the greater label, −1 for the other."""
+    names, positions = classes(y, rows)
+    if len(names) > 2:
+        raise ValueError(
+            f"y holds {len(names)} classes, starting {names[:3].tolist()}, but this needs two. "
+            "Use fit_softmax or fit_one_vs_rest, or pick one class with y == label."
+        )
+    return names, 2.0 * positions - 1
+
+
+def finite(name: str, value: float) -> float:
+    if not (_is_real(value) and math.isfinite(value)):
+        raise ValueError(f"{name} is {value!r}, but it must be a finite number.")
+    return float(value)
+
+
+def positive(name: str, value: float) -> float:
+    if not (_is_real(value) and 0 < value < math.inf):
+        raise ValueError(f"{name} is {value!r}, but it must be a finite number above 0.")
+    return float(value)
+
+
+def non_negative(name: str, value: float) -> float:
+    if not (_is_real(value) and 0 <= value < math.inf):
+        raise ValueError(f"{name} is {value!r}, but it must be a finite number, 0 or more.")
+    return float(value)
+
+
+def fraction(name: str, value: float) -> float:
+    if not (_is_real(value) and 0 < value < 1):
+        raise ValueError(f"{name} is {value!r}, but it must lie strictly between 0 and 1.")
+    return float(value)
+
+
+def count(name: str, value: int, least: int = 1) -> int:
+    if not (_is_real(value) and isinstance(value, Integral) and value >= least):
+        raise ValueError(f"{name} is {value!r}, but it must be a whole number, {least} or more.")
+    return int(value)
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _is_missing(label: object) -> bool:
+    # NaN differs from itself, and pandas' NA answers the comparison with NA.
+    same = label == label
+    return label is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def _flat(name: str, array: NDArray[Any], rows: int | None) -> NDArray[Any]:
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape}, but it must hold one value a point.")
+    if rows is not None and len(array) != rows:
+        raise ValueError(
+            f"{name} has {len(array)} values for {rows} points. It needs one value a point."
+        )
+    if len(array) == 0:
+        raise ValueError(f"{name} has no values. It needs at least one.")
+    return array

@@ -1,0 +1,70 @@
+"""Feature maps φ(x): new columns, so that a model linear in w can bend in x."""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array
+from mlbook._frozen import freeze_arrays
+
+__all__ = ["Standardiser", "fit_standardiser", "polynomial"]
+
+_MOST_ENTRIES = 100_000_000  # 800 MB of floats
+_MOST_COLUMNS = 1_000_000
+
+
+def polynomial(X: ArrayLike, degree: int) -> Array:
+    """Every monomial of degree 1 to `degree`, lowest first: x₁, x₂, x₁², x₁x₂, x₂², …
+
+    There is no constant column, since the fits add an intercept. The result may have up to a
+    million columns and 100 million entries.
+    """
+    X, degree = _checks.matrix(X), _checks.count("degree", degree)
+    points, inputs = X.shape
+    width = comb(inputs + degree, degree) - 1
+    if width > _MOST_COLUMNS or points * width > _MOST_ENTRIES:
+        raise ValueError(
+            f"degree is {degree}, which on {inputs} input(s) and {points:,} rows passes the limit "
+            f"of {_MOST_COLUMNS:,} columns or {_MOST_ENTRIES:,} entries. "
+            "Lower the degree, or use kernels.Polynomial."
+        )
+    columns = []
+    previous: dict[tuple[int, ...], Array] = {(): np.ones(points)}
+    for power in range(1, degree + 1):
+        monomials = combinations_with_replacement(range(inputs), power)
+        with np.errstate(over="ignore"):
+            previous = {m: previous[m[:-1]] * X[:, m[-1]] for m in monomials}
+        if not all(np.isfinite(column).all() for column in previous.values()):
+            raise ValueError(
+                f"degree is {degree}, but powers of {np.abs(X).max():g} overflow at degree "
+                f"{power}. Standardise X first, or lower the degree."
+            )
+        columns += previous.values()
+    return np.column_stack(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Standardiser:
+    """The map x ↦ (x − mean) / scale. Call it on training and test rows alike."""
+
+    mean: Array
+    scale: Array
+
+    __post_init__ = freeze_arrays
+
+    def __call__(self, X: ArrayLike) -> Array:
+        return (_checks.matrix(X, columns=len(self.mean)) - self.mean) / self.scale
+
+
+def fit_standardiser(X: ArrayLike) -> Standardiser:
+    """Learn each column's mean and standard deviation from the training rows `X`.
+
+    A constant column keeps scale 1, and so maps to zero.
+    """
+    X = _checks.matrix(X)
+    varies = X.min(axis=0) < X.max(axis=0)
+    return Standardiser(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1))

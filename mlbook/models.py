@@ -1,0 +1,56 @@
+"""What a fit returns: a frozen model that predicts."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Labels
+from mlbook._frozen import freeze_arrays
+
+__all__ = ["ConvergenceError", "LinearClassifier", "LinearModel", "Predictor"]
+
+
+class ConvergenceError(RuntimeError):
+    """A solver stopped short of the optimum, or training diverged."""
+
+
+class Predictor(Protocol):
+    """Anything with `predict(X)`."""
+
+    def predict(self, X: ArrayLike) -> Labels: ...
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """The function f(x) = wᵀx + w₀."""
+
+    weights: Array
+    intercept: float = 0.0
+
+    __post_init__ = freeze_arrays
+
+    def predict(self, X: ArrayLike) -> Array:
+        """f(x) for each row of `X`."""
+        return _checks.matrix(X, columns=len(self.weights)) @ self.weights + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class LinearClassifier:
+    """Predicts `classes[1]` where the score f(x) = wᵀx + w₀ is positive, else `classes[0]`."""
+
+    weights: Array
+    intercept: float
+    classes: Labels
+
+    __post_init__ = freeze_arrays
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The score f(x) for each row of `X`."""
+        return _checks.matrix(X, columns=len(self.weights)) @ self.weights + self.intercept
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The label for each row of `X`."""
+        return self.classes[(self.decision_function(X) > 0).astype(np.intp)]
