@@ -3,10 +3,12 @@
 import numpy as np
 
 
-def freeze_arrays(instance: object) -> None:
-    """As a dataclass's `__post_init__`: swap each array or list field for a read-only copy."""
-    for name, value in vars(instance).items():
-        if isinstance(value, np.ndarray | list):
-            copy = np.array(value)
-            copy.flags.writeable = False
-            object.__setattr__(instance, name, copy)
+class FrozenArrays:
+    """Makes a frozen dataclass hold a read-only copy of each array or list it is given."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray | list):
+                copy = np.array(value)
+                copy.flags.writeable = False
+                object.__setattr__(self, name, copy)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array
-from mlbook._frozen import freeze_arrays
+from mlbook._frozen import FrozenArrays
 
 __all__ = ["Standardiser", "fit_standardiser", "polynomial"]
 
@@ -32,7 +32,7 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
             f"of {_MOST_COLUMNS:,} columns or {_MOST_ENTRIES:,} entries. "
             "Lower the degree, or use kernels.Polynomial."
         )
-    columns = []
+    columns: list[Array] = []
     previous: dict[tuple[int, ...], Array] = {(): np.ones(points)}
     for power in range(1, degree + 1):
         monomials = combinations_with_replacement(range(inputs), power)
@@ -48,13 +48,11 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Standardiser:
+class Standardiser(FrozenArrays):
     """The map x ↦ (x − mean) / scale. Call it on training and test rows alike."""
 
     mean: Array
     scale: Array
-
-    __post_init__ = freeze_arrays
 
     def __call__(self, X: ArrayLike) -> Array:
         return (_checks.matrix(X, columns=len(self.mean)) - self.mean) / self.scale

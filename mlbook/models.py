@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array, Labels
-from mlbook._frozen import freeze_arrays
+from mlbook._frozen import FrozenArrays
 
 __all__ = ["ConvergenceError", "LinearClassifier", "LinearModel", "Predictor"]
 
@@ -24,13 +24,11 @@ class Predictor(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
+class LinearModel(FrozenArrays):
     """The function f(x) = wᵀx + w₀."""
 
     weights: Array
     intercept: float = 0.0
-
-    __post_init__ = freeze_arrays
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) for each row of `X`."""
@@ -38,14 +36,12 @@ class LinearModel:
 
 
 @dataclass(frozen=True, eq=False)
-class LinearClassifier:
+class LinearClassifier(FrozenArrays):
     """Predicts `classes[1]` where the score f(x) = wᵀx + w₀ is positive, else `classes[0]`."""
 
     weights: Array
     intercept: float
     classes: Labels
-
-    __post_init__ = freeze_arrays
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The score f(x) for each row of `X`."""
