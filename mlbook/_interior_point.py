@@ -1,0 +1,95 @@
+"""One solver for the Huber, quantile and absolute fits and for the soft-margin SVM.
+
+Each of these losses of a residual r is a maximum over one number, the point's pull a:
+
+    loss(r) = max of a·r − ½·curvature·a² over lower ≤ a ≤ upper.
+
+    Huber       −δ ≤ a ≤ δ       curvature 1
+    quantile    τ − 1 ≤ a ≤ τ    curvature 0
+    λₛ·hinge    0 ≤ a ≤ λₛ       curvature 0, with r = 1 − z
+
+At the optimum each pull is the slope of the loss at its point's residual, and together the pulls
+balance the penalty. The kinks make these conditions hard to solve, so an interior point method
+keeps every pull strictly inside its box, and takes Newton steps while it lets them approach the
+walls. This is Mehrotra's predictor-corrector version. A step costs O(np²) time and O(np) memory.
+"""
+
+import numpy as np
+from scipy.linalg.lapack import dposv, dpotrs
+
+from mlbook._checks import Array
+from mlbook.models import ConvergenceError
+
+_TOLERANCE = 1e-10
+_MOST_STEPS = 200
+_INWARD = np.array([[1.0], [-1.0]])  # how the room to each wall changes as a pull grows
+
+
+def minimise(
+    A: Array,
+    b: Array,
+    *,
+    lower: float,
+    upper: float,
+    curvature: float = 0.0,
+    penalty: Array | float = 0.0,
+) -> tuple[Array, Array]:
+    """Minimise Σ loss(bᵢ − Aᵢ·w) + ½ Σ penaltyⱼ·wⱼ², and return w and the pulls.
+
+    The soft-margin SVM has rows Aᵢ = yᵢ·(xᵢ, 1), b = 1 and penalty = (2, …, 2, 0). Columns with
+    no penalty must be independent, the minimum must be above zero, and centred, orthogonal
+    columns of any length keep rounding smallest.
+    """
+    columns = np.ascontiguousarray(A.T)
+    w = np.zeros(len(columns))
+    pull = np.full(len(b), (lower + upper) / 2)
+    # One row a wall: how far each pull is from it, and how hard it pushes back.
+    room = np.full((2, len(b)), (upper - lower) / 2)
+    force = np.maximum(-_INWARD * b, 0) + np.abs(b).mean()
+
+    for _ in range(_MOST_STEPS):
+        slope = b - w @ columns - curvature * pull
+        imbalance = columns @ pull - penalty * w
+        objective = pull @ slope + (curvature * pull @ pull + penalty * w @ w) / 2
+        gap = np.vdot(room, force)
+        if gap + abs(imbalance @ w) <= _TOLERANCE * objective:
+            return w, pull
+
+        stiffness = force / room
+        give = 1 / (curvature + stiffness[0] + stiffness[1])
+        weighted = columns * np.sqrt(give)
+        hessian = weighted @ weighted.T
+        # The nudge keeps the matrix invertible when many w are optimal.
+        np.fill_diagonal(hessian, (hessian.diagonal() + penalty) * (1 + 1e-13))
+
+        # Predict: the Newton step that aims to close the gap at once.
+        factor, w_step, failed = dposv(hessian, imbalance + columns @ (give * slope))
+        if failed:
+            break
+        room_step = _INWARD * (give * (slope - w_step @ columns))
+        force_step = -force - stiffness * room_step
+        length = _longest_step(room, room_step, force, force_step)
+        gap_left = np.vdot(room + length * room_step, force + length * force_step)
+
+        # Correct: aim less far where that step was cut short, and allow for its second-order term.
+        aim = ((gap_left / gap) ** 3 * gap / room.size - room_step * force_step) / room
+        slope += aim[0] - aim[1]
+        w_step, _ = dpotrs(factor, imbalance + columns @ (give * slope))
+        room_step = _INWARD * (give * (slope - w_step @ columns))
+        force_step = aim - force - stiffness * room_step
+        length = 0.995 * _longest_step(room, room_step, force, force_step)
+
+        w += length * w_step
+        pull += length * room_step[0]
+        room += length * room_step
+        force += length * force_step
+
+    raise ConvergenceError(
+        "The interior point method stopped short of the optimum. Standardise the features, "
+        "or choose a less extreme hyperparameter."
+    )
+
+
+def _longest_step(room: Array, room_step: Array, force: Array, force_step: Array) -> float:
+    """The largest share of a step, up to all of it, that leaves nothing negative."""
+    return -1 / min((room_step / room).min(), (force_step / force).min(), -1)
