@@ -1,0 +1,123 @@
+"""Holding rows back, so that a model is judged on points that it has not seen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Indices, Labels
+from mlbook._frozen import FrozenArrays
+from mlbook.models import Predictor
+
+__all__ = ["CrossValidation", "cross_validate", "k_fold", "split"]
+
+
+def split(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    test_fraction: float = 0.25,
+    stratify: bool = False,
+    seed: int = 0,
+) -> tuple[Array, Array, Labels, Labels]:
+    """Hold back a random share of the rows. Returns `X_train, X_test, y_train, y_test`.
+
+    The share is rounded to whole rows, with at least one on each side. With `stratify`, that
+    goes for each class separately. Rows keep their order, and a flat `X` stays flat.
+    """
+    X, y = _data(X, y)
+    test_fraction = _checks.fraction("test_fraction", test_fraction)
+    test = np.zeros(len(y), dtype=bool)
+    for rows in _shuffled_groups(y, stratify, seed):
+        size = min(max(round(test_fraction * len(rows)), 1), len(rows) - 1)
+        test[rows[:size]] = True
+    return X[~test], X[test], y[~test], y[test]
+
+
+def k_fold(
+    y: ArrayLike, *, folds: int = 5, stratify: bool = False, seed: int = 0
+) -> list[tuple[Indices, Indices]]:
+    """One pair of row numbers, `(training, validation)`, for each fold.
+
+    Every row is validated exactly once, and the folds differ in size by at most one row. With
+    `stratify`, so do their counts of each class.
+    """
+    y, folds = _checks.labels(y), _checks.count("folds", folds, least=2)
+    if folds > len(y):
+        raise ValueError(f"folds is {folds}, but y has {len(y)} row(s). Each fold needs a row.")
+    # Deal the rows out like cards, one class after another.
+    deck = np.concatenate(_shuffled_groups(y, stratify, seed))
+    fold_of = np.empty(len(y), dtype=np.intp)
+    fold_of[deck] = np.arange(len(y)) % folds
+    return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation(FrozenArrays):
+    """The mean validation loss of each fold."""
+
+    fold_losses: Array
+
+    @property
+    def mean(self) -> float:
+        """The mean over the folds: the estimate of the risk."""
+        return float(self.fold_losses.mean())
+
+    @property
+    def standard_error(self) -> float:
+        """The folds' deviation over √k. Only a rough guide, since folds share training rows."""
+        return float(self.fold_losses.std(ddof=1) / np.sqrt(len(self.fold_losses)))
+
+
+def cross_validate(
+    fit: Callable[[Array, Labels], Predictor | Callable[[Array], ArrayLike]],
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    loss: Callable[[Labels, Labels], ArrayLike],
+    folds: int = 5,
+    stratify: bool = False,
+    seed: int = 0,
+) -> CrossValidation:
+    """Fit on all folds but one and take the mean loss on that one, for each fold in turn.
+
+    `fit(X, y)` returns a model, or a plain function from rows to predictions. Whatever is learned
+    from data, scaling included, belongs inside it. `loss(y, predicted)` returns one value a
+    point: `(y - predicted) ** 2` for numbers, say, or `y != predicted` for class labels.
+    """
+    X, y = _data(X, y)
+    fold_losses = []
+    for training, validation in k_fold(y, folds=folds, stratify=stratify, seed=seed):
+        model = fit(X[training], y[training])
+        predict = model.predict if hasattr(model, "predict") else model
+        if not callable(predict):
+            raise ValueError(f"fit returned {model!r}, but it must return a model or a function.")
+        predicted = _checks.labels(predict(X[validation]), "predicted", len(validation))
+        each = _checks.vector(loss(y[validation], predicted), "loss(y, predicted)", len(validation))
+        fold_losses.append(each.mean())
+    return CrossValidation(np.array(fold_losses))
+
+
+def _data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Labels]:
+    X = _checks.numbers("X", X)
+    return X, _checks.labels(y, rows=len(_checks.matrix(X)))
+
+
+def _shuffled_groups(y: Labels, stratify: bool, seed: int) -> list[Indices]:
+    """The row numbers in random order: all in one group, or one group a class."""
+    if len(y) < 2:
+        raise ValueError("y has one row, but it needs two: one to train on and one to hold back.")
+    rows = np.random.default_rng(_checks.count("seed", seed, least=0)).permutation(len(y))
+    if not stratify:
+        return [rows]
+    names, positions = _checks.classes(y)
+    sizes = np.bincount(positions)
+    if sizes.min() < 2:
+        raise ValueError(
+            f"y holds {names.tolist()[sizes.argmin()]!r} only once, but stratify needs two rows of "
+            "every class. Drop that row, or pass stratify=False if y is a quantity."
+        )
+    by_class = rows[np.argsort(positions[rows], kind="stable")]
+    return np.split(by_class, np.cumsum(sizes)[:-1])
