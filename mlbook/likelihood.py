@@ -1,0 +1,48 @@
+"""Log-likelihoods. Each returns one value a point: add them up for independent points.
+
+The noise models take the residual r = y − f(x). Each is a constant minus a multiple of a loss,
+which is why maximising a likelihood minimises that loss.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks, losses
+from mlbook._checks import Array
+
+__all__ = ["log_asymmetric_laplace", "log_bernoulli", "log_gaussian", "log_laplace"]
+
+
+def log_bernoulli(y: ArrayLike, p: ArrayLike) -> Array:
+    """log p for heads (y = 1) and log(1 − p) for tails (y = 0). An impossible toss gets −∞.
+
+    `p` is one probability, or an array of them that broadcasts against `y`.
+    """
+    y, p = _checks.numbers("y", y), _checks.numbers("p", p)
+    if len(strays := y[(y != 0) & (y != 1)]):
+        raise ValueError(f"y holds {strays[0]:g}, but it must hold 1 for heads and 0 for tails.")
+    if len(strays := p[(p < 0) | (p > 1)]):
+        raise ValueError(f"p holds {strays[0]:g}, but a probability lies from 0 to 1.")
+    with np.errstate(divide="ignore"):
+        return np.where(y == 1, np.log(p), np.log1p(-p))
+
+
+def log_gaussian(r: ArrayLike, sigma: float) -> Array:
+    """The log of the density exp(−r²/(2σ²)) / (σ√(2π)), whose standard deviation is `sigma`."""
+    r, sigma = _checks.numbers("r", r), _checks.positive("sigma", sigma)
+    return -np.log(sigma * np.sqrt(2 * np.pi)) - (r / sigma) ** 2 / 2
+
+
+def log_laplace(r: ArrayLike, scale: float) -> Array:
+    """The log of the density exp(−|r|/b) / (2b), where b is `scale`."""
+    scale = _checks.positive("scale", scale)
+    return -np.log(2 * scale) - losses.absolute(r) / scale
+
+
+def log_asymmetric_laplace(r: ArrayLike, tau: float, scale: float) -> Array:
+    """The log of the density τ(1 − τ)·exp(−ℓ(r)/b) / b, with ℓ the quantile loss and b `scale`.
+
+    A share `tau` of its probability lies below zero.
+    """
+    tau, scale = _checks.fraction("tau", tau), _checks.positive("scale", scale)
+    return np.log(tau * (1 - tau) / scale) - losses.quantile(r, tau) / scale
