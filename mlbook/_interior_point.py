@@ -20,8 +20,9 @@ from scipy.linalg.lapack import dposv, dpotrs
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 
-_TOLERANCE = 1e-10
-_MOST_STEPS = 200
+_GAP = 1e-10  # shares of the objective, small enough to stop
+_IMBALANCE = 1e-7
+_MOST_STEPS = 500
 _INWARD = np.array([[1.0], [-1.0]])  # how the room to each wall changes as a pull grows
 
 
@@ -52,7 +53,7 @@ def minimise(
         imbalance = columns @ pull - penalty * w
         objective = pull @ slope + (curvature * pull @ pull + penalty * w @ w) / 2
         gap = np.vdot(room, force)
-        if gap + abs(imbalance @ w) <= _TOLERANCE * objective:
+        if gap <= _GAP * objective and abs(imbalance @ w) <= _IMBALANCE * objective:
             return w, pull
 
         stiffness = force / room
@@ -60,7 +61,7 @@ def minimise(
         weighted = columns * np.sqrt(give)
         hessian = weighted @ weighted.T
         # The nudge keeps the matrix invertible when many w are optimal.
-        np.fill_diagonal(hessian, (hessian.diagonal() + penalty) * (1 + 1e-13))
+        np.fill_diagonal(hessian, (hessian.diagonal() + penalty) * (1 + 4e-15))
 
         # Predict: the Newton step that aims to close the gap at once.
         factor, w_step, failed = dposv(hessian, imbalance + columns @ (give * slope))
