@@ -1,0 +1,106 @@
+"""Mean surrogate loss + λ‖w‖² of a linear classifier, in coordinates that suit Newton's method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from mlbook._checks import Array
+from mlbook._surrogates import Surrogate
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Uncorrelated features of unit size, whatever the units and the offsets in X.
+
+    For coordinates θ the scores are θ @ features, the weights θ @ to_weights, and the intercept
+    θ @ to_intercept.
+    """
+
+    features: Array  # one column a point
+    to_weights: Array
+    to_intercept: Array
+
+
+def whiten(X: Array, lam: float, intercept: bool) -> Basis:
+    n, d = X.shape
+    if lam > 0 and d > n:
+        span = np.linalg.qr(X.T)[0]  # weights outside the span of the points only add penalty
+        inner = whiten(X @ span, lam, intercept)
+        return Basis(inner.features, inner.to_weights @ span.T, inner.to_intercept)
+
+    stacked = np.zeros((d, n + d if lam > 0 else n))
+    columns = stacked[:, :n]
+    columns[:] = X.T
+    # Measured against these sizes, the rounding error of every column is about 1e-16.
+    sizes = np.abs(columns).max(axis=1) + lam**0.5
+    sizes[sizes == 0] = 1
+    centre = columns.mean(axis=1) if intercept else np.zeros(d)
+    columns -= centre[:, None]
+    np.fill_diagonal(stacked[:, n:], (n * lam) ** 0.5)
+    stacked /= sizes[:, None]
+
+    _, spreads, directions = np.linalg.svd(_triangle(stacked.T) / n**0.5, full_matrices=False)
+    real = spreads > 1e-14 * d**0.5  # the rest come from constant or repeated columns
+    rotation = directions[real] / spreads[real, None]
+    if intercept:
+        rotation = np.vstack([rotation, np.zeros(d)])
+    features, to_weights = rotation @ columns, rotation / sizes
+    to_intercept = -to_weights @ centre
+    if intercept:
+        features[-1] = to_intercept[-1] = 1
+    return Basis(features, to_weights, to_intercept)
+
+
+class LinearRisk:
+    """A function of θ, which is flat and holds one set of coordinates for each row of scores."""
+
+    def __init__(self, basis: Basis, loss: Surrogate, lam: float) -> None:
+        self.features, self.loss = basis.features, loss
+        self.width, self.n = basis.features.shape
+        self.rows = loss.pairs.shape[1]
+        self.penalty_root = lam**0.5 * basis.to_weights
+        self.penalty_hessian = 2 * self.penalty_root @ self.penalty_root.T
+        # The Hessian is Σ aaᵀ ⊗ block: one block for each pair of classes, and the penalty's.
+        outers = [*(loss.pairs[:, :, None] * loss.pairs[:, None] / self.n), np.eye(self.rows)]
+        self.outers = np.reshape(outers, (len(outers), -1)).T
+
+    def losses(self, theta: Array) -> Array:
+        return self.loss.losses(theta.reshape(self.rows, -1) @ self.features)
+
+    def __call__(self, theta: Array) -> float:
+        penalised = theta.reshape(self.rows, -1) @ self.penalty_root
+        return float(self.losses(theta).sum() / self.n + np.vdot(penalised, penalised))
+
+    def gradient_and_hessian(self, theta: Array) -> tuple[Array, Array]:
+        table, features = theta.reshape(self.rows, -1), self.features
+        slopes, curvatures = self.loss.derivatives(table @ features)
+        gradient = slopes @ features.T / self.n
+        gradient += 2 * table @ self.penalty_root @ self.penalty_root.T
+        blocks = [(features * curvature) @ features.T for curvature in curvatures]
+        hessian = self.outers @ np.array([*blocks, self.penalty_hessian]).reshape(-1, self.width**2)
+        hessian = hessian.reshape(self.rows, self.rows, self.width, self.width).swapaxes(1, 2)
+        return gradient.ravel(), hessian.reshape(len(theta), -1)
+
+    def gradient_and_step(self, theta: Array) -> tuple[Array, Array]:
+        gradient, hessian = self.gradient_and_hessian(theta)
+        factor, failed = lapack.dpotrf(hessian)
+        if failed or lapack.dpocon(factor, hessian.trace())[0] < 1e-15:
+            factor = self._careful_factor(theta)
+        return gradient, lapack.dpotrs(factor, -gradient)[0]
+
+    def _careful_factor(self, theta: Array) -> Array:
+        """R with RᵀR = H, found without forming H: slower, but it loses half as many digits."""
+        _, curvatures = self.loss.derivatives(theta.reshape(self.rows, -1) @ self.features)
+        roots = [
+            np.kron(pair, _triangle((self.features * np.sqrt(curvature / self.n)).T))
+            for pair, curvature in zip(self.loss.pairs, curvatures, strict=True)
+        ]
+        roots.append(np.kron(np.eye(self.rows), 2**0.5 * self.penalty_root.T))
+        floor = 1e-11 * max(np.abs(root).max() for root in roots)
+        return _triangle(np.vstack([*roots, floor * np.eye(len(theta))]))
+
+
+def _triangle(tall: Array) -> Array:
+    """The R of a QR factorisation."""
+    return np.triu(lapack.dgeqrf(tall, lwork=64 * tall.shape[1])[0][: tall.shape[1]])

@@ -1,0 +1,86 @@
+"""Does an unpenalised classifier have a best fit?
+
+Not if some change of the weights helps one point and harms none: more of it is then always better.
+A linear programme settles the question, but an ordinary fit proves its own case far more cheaply.
+"""
+
+import math
+
+import numpy as np
+
+from mlbook import _newton
+from mlbook._checks import Array, Indices, Labels
+from mlbook._linear_risk import LinearRisk
+from mlbook.models import ConvergenceError
+
+_TIE = 1e-7  # a margin this small, on features of unit length, is on the boundary
+
+
+def minimise_or_refuse(risk: LinearRisk, start: Array, names: Labels, positions: Indices) -> Array:
+    """The minimiser of a risk with no penalty, or a ValueError if the classes are separable."""
+    one_mistake = 0.99 * math.log(2) / risk.n  # a single wrong point costs more than this
+    try:
+        theta = _newton.minimise(risk, risk.gradient_and_step, start, good_enough=one_mistake)
+    except ConvergenceError:
+        _refuse_if_separable(risk.features, risk.losses(start), names, positions)
+        raise
+    if risk(theta) < one_mistake:
+        raise _refusal("the classes are separable")
+    if not _is_in_a_bowl(risk, theta):
+        _refuse_if_separable(risk.features, risk.losses(theta), names, positions)
+    return theta
+
+
+def _is_in_a_bowl(risk: LinearRisk, theta: Array) -> bool:
+    """Whether the curvature at θ is sure to turn the risk upwards in every direction.
+
+    At a distance t the curvature of these losses keeps at least the share exp(−reach · t), so along
+    any ray the slope eventually gains curvature / reach.
+    """
+    gradient, hessian = risk.gradient_and_hessian(theta)
+    reach = 2 * np.sqrt(np.square(risk.features).sum(axis=0).max())
+    return bool(np.linalg.eigvalsh(hessian)[0] / reach > np.linalg.norm(gradient) + 1e-13)
+
+
+def _refuse_if_separable(features: Array, losses: Array, names: Labels, positions: Indices) -> None:
+    # Zoom in on the contested points, so that a far outlier does not make them all look tied.
+    contested = np.vstack([features.T[losses > 1e-6], 1e-4 * np.eye(len(features))])
+    points = np.linalg.solve(np.linalg.qr(contested, mode="r").T, features).T
+    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
+    margins = _harmless_margins(points, positions, len(names))
+    if margins.max() > 1000 * _TIE:
+        point, rival = np.unravel_index(margins.argmax(), margins.shape)
+        first, second = names[sorted([positions[point], rival])].tolist()
+        which = "" if len(names) == 2 else f" {first!r} and {second!r}"
+        raise _refusal(f"the classes{which} are separable (apart from any points on the boundary)")
+
+
+def _harmless_margins(points: Array, positions: Indices, class_count: int) -> Array:
+    """Each point's lead over each class, with the greatest total that leaves no lead negative."""
+    from scipy.optimize import linprog
+
+    unit = np.eye(class_count)[:, 1:]  # the first class keeps the score zero
+    total = (class_count * unit[positions] - 1).T @ points
+    enforced = np.zeros((len(points), class_count), dtype=bool)
+    # Few of the constraints matter, so enforce only those that an earlier answer broke.
+    while True:
+        point, rival = enforced.nonzero()
+        leads = (unit[positions[point]] - unit[rival])[:, :, None] * points[point, None]
+        answer = linprog(
+            -total.ravel(), -leads.reshape(-1, total.size), np.zeros(len(point)), bounds=(-1, 1)
+        )
+        if not answer.success:
+            raise ConvergenceError("Could not tell whether the classes are separable. Use lam > 0.")
+        scores = points @ (unit @ answer.x.reshape(total.shape)).T
+        margins = np.take_along_axis(scores, positions[:, None], axis=1) - scores
+        broken = np.flatnonzero((margins < -_TIE) & ~enforced)
+        if len(broken) == 0:
+            return margins
+        enforced.flat[broken[margins.flat[broken].argsort()[: 100 + 2 * total.size]]] = True
+
+
+def _refusal(cause: str) -> ValueError:
+    return ValueError(
+        f"lam is 0 and {cause}, so larger weights always lower the loss and no best fit exists. "
+        "Use lam > 0, such as lam=0.01."
+    )
