@@ -46,7 +46,7 @@ def minimise(
     pull = np.full(len(b), (lower + upper) / 2)
     # One row a wall: how far each pull is from it, and how hard it pushes back.
     room = np.full((2, len(b)), (upper - lower) / 2)
-    force = np.maximum(-_INWARD * b, 0) + np.abs(b).mean()
+    force = np.maximum(-_INWARD * b, 0) + 10 * np.abs(b).mean()
 
     for _ in range(_MOST_STEPS):
         slope = b - w @ columns - curvature * pull

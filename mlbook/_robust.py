@@ -1,0 +1,66 @@
+"""The Huber and quantile fits: prepare the interior point method's problem, and polish its answer."""
+
+import numpy as np
+
+from mlbook import _interior_point
+from mlbook._checks import Array
+from mlbook._scaling import ScaledProblem
+from mlbook.models import LinearModel
+
+_FAR = 1000  # typical deviations of y, beyond which a point is a gross outlier
+
+
+def fit(problem: ScaledProblem, *, delta: float = 0.0, tau: float = 0.5) -> LinearModel:
+    """The Huber fit if `delta` is above zero, and otherwise the fit of quantile `tau`."""
+    n, rank = len(problem.y), len(problem.singular)
+    to_scaled_weights = problem.directions.T / problem.singular
+    basis = np.full((n, rank + problem.intercept), n**-0.5, order="F")  # orthonormal columns
+    basis[:, :rank] = problem.Z @ to_scaled_weights
+    centre = _middle(problem.y) if problem.intercept else 0.0
+    y = problem.y - centre
+
+    # An outlier pulls no harder for being further out. Moving it in, so long as it stays on its
+    # side of the fit, leaves the fit as it is and stops its loss from drowning all the others.
+    reach = _FAR * _middle(np.abs(y))
+    near = y.clip(-reach - delta, reach + delta)
+    w = _solve(basis, near, delta, tau)
+    if (np.abs(basis[near != y] @ w) >= reach / 2).any():
+        w = _solve(basis, y, delta, tau)
+
+    at_mean = centre + w[rank:].sum() * n**-0.5
+    return problem.model(to_scaled_weights @ w[:rank] / problem.scale, at_mean)
+
+
+def _solve(basis: Array, y: Array, delta: float, tau: float) -> Array:
+    """Start from least squares, and solve for the correction in units of its largest residual."""
+    start = y @ basis
+    start += (y - basis @ start) @ basis  # the basis is orthonormal only up to rounding
+    r = y - basis @ start
+    unit = np.abs(r).max()
+    if unit <= max(delta, 1e-14 * np.abs(y).max()) or len(start) == 0:
+        return start
+    if delta > 0:
+        wall = delta / unit
+        step, _ = _interior_point.minimise(basis, r / unit, lower=-1, upper=1, curvature=wall)
+    else:
+        step = _quantile_step(basis, r / unit, tau)
+    return start + unit * step
+
+
+def _quantile_step(basis: Array, y: Array, tau: float) -> Array:
+    """The best fit passes exactly through some points, which an interior point only comes near."""
+    w, pull = _interior_point.minimise(basis, y, lower=tau - 1, upper=tau)
+    r = y - basis @ w
+    touching = np.abs(r) < np.minimum(tau - pull, pull - tau + 1) * np.abs(r).mean()
+    exact = w + np.linalg.lstsq(basis[touching], r[touching])[0]
+
+    def loss(r: Array) -> float:
+        return r @ (tau - (r < 0))
+
+    return exact if loss(y - basis @ exact) <= loss(r) * (1 + 1e-12) else w
+
+
+def _middle(values: Array) -> float:
+    """A median, for a fraction of what `np.median` costs on a small array."""
+    half = len(values) // 2
+    return float(np.partition(values, half)[half])

@@ -1,0 +1,99 @@
+"""Every linear fit starts here: centre the columns, scale them, and find what they span.
+
+Timestamps and high powers make XᵀX useless in floating point, so it is never formed. A QR
+factorisation shrinks n rows to at most p, and an SVD of those shows which columns are dependent.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dgeqrf
+
+from mlbook import _checks
+from mlbook._checks import Array, Indices
+from mlbook.models import LinearModel
+
+_EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledProblem:
+    """A regression of (y − y_mean) / y_scale on Z = (X − mean) / scale, with unit columns.
+
+    Z = U·diag(singular)·directions, and `target` is Uᵀ times the scaled y. So for weights v on Z,
+    the sum of squared residuals is ‖target − singular·(directions @ v)‖² plus a constant.
+    """
+
+    y: Array
+    intercept: bool
+    used: Indices  # the columns of X that are in Z: a constant one explains nothing
+    Z: Array
+    mean: Array
+    scale: Array
+    y_mean: float
+    y_scale: float
+    singular: Array
+    directions: Array
+    target: Array
+
+    def model(self, used_weights: Array, at_mean: float) -> LinearModel:
+        """The model with these weights on the used columns, and this value at the mean of X."""
+        weights = np.zeros(len(self.mean))
+        weights[self.used] = used_weights
+        return LinearModel(weights, float(at_mean - self.mean @ weights))
+
+
+def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem:
+    """Check the input, then scale and factorise it."""
+    X, y = _checks.regression_data(X, y)
+    if not isinstance(intercept, bool | np.bool_):
+        raise ValueError(f"intercept is {intercept!r}, but it must be True or False.")
+    columns = np.empty((X.shape[1] + 1, len(y)))
+    columns[:-1], columns[-1] = X.T, y
+    mean, scale, rounding = _standardise(columns, intercept)
+    used = np.flatnonzero(rounding[:-1] < 1)
+    if len(used) < X.shape[1]:
+        columns = columns[[*used, -1]]
+
+    triangle = np.triu(dgeqrf(columns.T)[0][: len(columns)])
+    U, singular, directions = np.linalg.svd(triangle[:, :-1], full_matrices=False)
+    # A direction is real if it is longer than rounding, in the data or in the SVD, could make it.
+    noise = np.abs(directions) @ rounding[used] + singular[:1] * 8 * _EPSILON
+    real = singular > noise
+    return ScaledProblem(
+        y=y,
+        intercept=intercept,
+        used=used,
+        Z=columns[:-1].T,
+        mean=mean[:-1],
+        scale=scale[used],
+        y_mean=mean[-1],
+        y_scale=scale[-1],
+        singular=singular[real],
+        directions=directions[real],
+        target=(triangle[:, -1] @ U)[real],
+    )
+
+
+def _standardise(columns: Array, centre: bool) -> tuple[Array, Array, Array]:
+    """Give each row of `columns` mean 0, if asked, and length 1, in place.
+
+    Return the means, the scales, and the share of each result that may be rounding error.
+    """
+    n = columns.shape[1]
+    # Dividing by a power of two is exact, and keeps the squares below from overflowing.
+    unit = np.ldexp(0.5, np.frexp(np.abs(columns).max(axis=1))[1])
+    columns /= unit[:, None]
+    mean = np.zeros(len(columns))
+    if centre:
+        for _ in range(2):  # the second pass removes the rounding error of the first
+            shift = columns.sum(axis=1) / n
+            columns -= shift[:, None]
+            mean += shift
+    length = np.sqrt(np.vecdot(columns, columns))
+    error = _EPSILON * (length + np.abs(mean) * n**0.5)
+    flat = length <= error
+    length[flat] = error[flat] = 1
+    columns /= length[:, None]
+    return mean * unit, length * unit, error / length

@@ -1,0 +1,114 @@
+"""Linear regression: f(x) = wᵀx + w₀, under six training losses.
+
+Every fit minimises a mean loss of the residuals r = y − f(x), plus any penalty. The intercept w₀
+is never penalised, and `intercept=False` holds it at zero. Features may have any units and offset.
+A column that the intercept makes redundant, because it is constant, gets weight 0. For n points
+and p ≤ n columns, time grows like np² and memory like np.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks, _penalised, _robust
+from mlbook._checks import Array
+from mlbook._scaling import ScaledProblem, scaled_problem
+from mlbook.models import LinearModel
+
+__all__ = [
+    "fit_absolute",
+    "fit_huber",
+    "fit_lasso",
+    "fit_least_squares",
+    "fit_quantile",
+    "fit_ridge",
+    "lasso_path",
+    "ridge_path",
+]
+
+
+def fit_least_squares(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> LinearModel:
+    """Minimise the mean of r².
+
+    Collinear columns have many minimisers. This returns the one whose weights have the least norm
+    once each column is centred and scaled to length 1, so a change of units changes no prediction.
+    Columns that differ from collinear only by rounding count as collinear.
+    """
+    return _least_squares(scaled_problem(X, y, intercept))
+
+
+def fit_ridge(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True) -> LinearModel:
+    """Minimise the mean of r², plus `lam`·‖w‖². At `lam=0` this is `fit_least_squares`.
+
+    The penalty depends on the units of the columns, so standardise them first.
+    """
+    return ridge_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
+
+
+def fit_lasso(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True) -> LinearModel:
+    """Minimise the mean of r², plus `lam`·Σ|wⱼ|. At `lam=0` this is `fit_least_squares`.
+
+    The weights that the lasso drops are exactly zero. Copies of one column may share their weight
+    in any way. The penalty depends on the units of the columns, so standardise them first.
+    """
+    return lasso_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
+
+
+def ridge_path(
+    X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
+) -> tuple[LinearModel, ...]:
+    """`fit_ridge` at each value of `lams`, in their order, much faster than a loop."""
+    return _path(_penalised.ridge_weights, scaled_problem(X, y, intercept), lams)
+
+
+def lasso_path(
+    X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
+) -> tuple[LinearModel, ...]:
+    """`fit_lasso` at each value of `lams`, in their order, much faster than a loop."""
+    return _path(_penalised.lasso_weights, scaled_problem(X, y, intercept), lams)
+
+
+def fit_absolute(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> LinearModel:
+    """Minimise the mean of |r|. This is `fit_quantile` at `tau=0.5`."""
+    return fit_quantile(X, y, tau=0.5, intercept=intercept)
+
+
+def fit_huber(X: ArrayLike, y: ArrayLike, *, delta: float, intercept: bool = True) -> LinearModel:
+    """Minimise the mean Huber loss: ½r² within `delta` of zero, and δ(|r| − δ/2) beyond.
+
+    `delta` has the units of y. A large one gives least squares, a small one the absolute fit.
+    """
+    delta = _checks.positive("delta", delta)
+    return _robust.fit(scaled_problem(X, y, intercept), delta=delta)
+
+
+def fit_quantile(X: ArrayLike, y: ArrayLike, *, tau: float, intercept: bool = True) -> LinearModel:
+    """Minimise the mean of τ·max(r, 0) + (1 − τ)·max(−r, 0), for `tau` between 0 and 1.
+
+    With an intercept, at most τn points lie below the fit and at most (1 − τ)n above. The others
+    lie on it, up to rounding, so count with a tolerance such as `r < -1e-9`. Where many fits tie,
+    as for the median of an even number of points, this returns one from the midst of them.
+    """
+    tau = _checks.fraction("tau", tau)
+    return _robust.fit(scaled_problem(X, y, intercept), tau=tau)
+
+
+def _least_squares(problem: ScaledProblem) -> LinearModel:
+    scaled_weights = (problem.target / problem.singular) @ problem.directions
+    return problem.model(scaled_weights / problem.scale * problem.y_scale, problem.y_mean)
+
+
+def _path(
+    solve: Callable[[ScaledProblem, Array], Array], problem: ScaledProblem, lams: ArrayLike
+) -> tuple[LinearModel, ...]:
+    lams = _checks.vector(lams, "lams")
+    if lams.min() < 0:
+        raise ValueError(f"lams holds {lams.min():g}, but every value must be 0 or more.")
+    # With no column to weigh, the penalty has nothing to act on.
+    penalised = (lams > 0) & (len(problem.singular) > 0)
+    weights = iter(solve(problem, lams[penalised]) if np.any(penalised) else ())
+    return tuple(
+        problem.model(next(weights), problem.y_mean) if has_penalty else _least_squares(problem)
+        for has_penalty in penalised
+    )
