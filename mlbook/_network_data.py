@@ -1,0 +1,108 @@
+"""The caller's data in the form that training wants, and the way back to the caller's units."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Labels
+from mlbook.features import Standardiser, fit_standardiser
+
+
+class StandardisedData:
+    """Training and validation rows with one column a point, scaled by the training rows alone."""
+
+    def __init__(
+        self, X: ArrayLike, y: ArrayLike, loss: str, validation: tuple[ArrayLike, ArrayLike] | None
+    ) -> None:
+        self.classes = None if loss == "squared" else _checks.classes(y)[0]
+        if self.classes is not None and loss == "logistic" and len(self.classes) > 2:
+            raise ValueError(
+                f'y holds {len(self.classes)} classes, but loss="logistic" is for two. '
+                'Use loss="cross_entropy".'
+            )
+        x, targets = as_columns(X, y, loss, self.classes)
+        # A column that is nearly always 0, like a corner pixel, has so small a deviation that its
+        # rare values would swamp the other inputs. So no value is scaled to beyond ±3.
+        usual = fit_standardiser(x.T)
+        reach = np.abs(x.T - usual.mean).max(axis=0)
+        self._inputs = Standardiser(usual.mean, np.maximum(usual.scale, reach / 3))
+        self._y_mean, self.y_scale = np.zeros(len(targets)), 1.0
+        if loss == "squared":
+            # All outputs share one scale: one each would change their weights in the loss.
+            self._y_mean = fit_standardiser(targets.T).mean
+            self.y_scale = float(np.sqrt(np.mean((targets.T - self._y_mean) ** 2))) or 1.0
+        self.x, self.y = self._standardise(x, targets)
+
+        self.validation = None
+        if validation is not None:
+            if not (isinstance(validation, tuple | list) and len(validation) == 2):
+                raise ValueError(
+                    f"validation is of type {type(validation).__name__}, but it must be a pair "
+                    "(X, y) of rows held out from training."
+                )
+            held_out = as_columns(
+                *validation, loss, self.classes, len(x), len(targets), "validation "
+            )
+            self.validation = self._standardise(*held_out)
+
+    def weight_units(self, layers: int) -> list[Array]:
+        """For each layer, what a weight of 1 on standardised data is in the caller's units."""
+        units = [1 / self._inputs.scale] + [np.ones(1)] * (layers - 1)
+        units[-1] = units[-1] * self.y_scale
+        return units
+
+    def in_given_units(
+        self, weights: list[Array], biases: list[Array]
+    ) -> tuple[list[Array], list[Array]]:
+        """Fold the standardising, which is affine, into the first and the last layer."""
+        units = self.weight_units(len(weights))
+        weights = [W * unit for W, unit in zip(weights, units, strict=True)]
+        biases = [*biases[:-1], biases[-1] * self.y_scale + self._y_mean]
+        biases[0] = biases[0] - weights[0] @ self._inputs.mean
+        return weights, biases
+
+    def _standardise(self, x: Array, y: Array) -> tuple[Array, Array]:
+        y = (y - self._y_mean[:, None]) / self.y_scale
+        return np.ascontiguousarray(self._inputs(x.T).T), np.ascontiguousarray(y)
+
+
+def as_columns(
+    X: ArrayLike,
+    y: ArrayLike,
+    loss: str,
+    classes: Labels | None,
+    inputs: int | None = None,
+    outputs: int | None = None,
+    prefix: str = "",
+) -> tuple[Array, Array]:
+    """Inputs and targets with one column a point, the targets in the form that the loss takes."""
+    table = _checks.matrix(X, f"{prefix}X", inputs)
+    if classes is None:
+        try:
+            targets = _checks.matrix(y, f"{prefix}y", outputs)
+        except ValueError as error:
+            if "real numbers" not in str(error):
+                raise
+            advice = 'For class labels use loss="logistic" or loss="cross_entropy".'
+            raise ValueError(f"{error} {advice}") from None
+        _checks.vector(targets[:, 0], f"{prefix}y", rows=len(table))
+        return table.T, targets.T
+    labels = _checks.labels(y, f"{prefix}y", rows=len(table))
+    matches = classes[:, None] == labels
+    if strays := labels[~matches.any(axis=0)].tolist():
+        raise ValueError(f"{prefix}y holds {strays[0]!r}, but the classes are {classes.tolist()}.")
+    return table.T, 2.0 * matches[1:] - 1 if loss == "logistic" else matches.astype(float)
+
+
+def classes_of_outputs(outputs: int, loss: str, classes: Labels | None) -> Labels | None:
+    """The labels that a network's outputs stand for under `loss`; None if they are numbers."""
+    if loss == "squared":
+        return None
+    if (loss == "logistic") != (outputs == 1):
+        raise ValueError(
+            f"loss is {loss!r}, but the network has {outputs} output(s). "
+            'Use "logistic" for one output and "cross_entropy" for several.'
+        )
+    if classes is not None:
+        return classes
+    return np.array([-1, 1]) if loss == "logistic" else np.arange(outputs)
