@@ -14,6 +14,8 @@ keeps every pull strictly inside its box, and takes Newton steps while it lets t
 walls. This is Mehrotra's predictor-corrector version. A step costs O(np²) time and O(np) memory.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrs
 
@@ -23,6 +25,8 @@ from mlbook.models import ConvergenceError
 _GAP = 1e-10  # shares of the objective, small enough to stop
 _IMBALANCE = 1e-7
 _MOST_STEPS = 500
+_MANY_ROWS = 5000
+_SAMPLE = 1 / 8
 _INWARD = np.array([[1.0], [-1.0]])  # how the room to each wall changes as a pull grows
 
 
@@ -41,6 +45,42 @@ def minimise(
     no penalty must be independent, the minimum must be above zero, and centred, orthogonal
     columns of any length keep rounding smallest.
     """
+    if curvature == 0 and len(b) > max(_MANY_ROWS, 100 * A.shape[1]):
+        # A sample can miss a rare class, and then poses a problem with no proper answer.
+        with suppress(ConvergenceError):
+            return _solve_near_the_kink(A, b, lower, upper, penalty)
+    return _solve(A, b, lower, upper, curvature, penalty)
+
+
+def _solve_near_the_kink(
+    A: Array, b: Array, lower: float, upper: float, penalty: Array | float
+) -> tuple[Array, Array]:
+    """The same answer from far fewer rows, after Portnoy and Koenker.
+
+    The loss is linear on each side of its kink, so rows that are known to lie on one side can be
+    added up into one row. A fit to a sample guesses the sides, and wrong guesses are taken back.
+    """
+    size = int(_SAMPLE * len(b))
+    sample = np.random.default_rng(0).choice(len(b), size, replace=False)
+    w, _ = minimise(A[sample], b[sample], lower=lower, upper=upper, penalty=_SAMPLE * penalty)
+    guess = b - A @ w
+    near = np.abs(guess) <= np.quantile(np.abs(guess), _SAMPLE)
+    while near.mean() < 0.5:
+        sides = np.array([guess > 0, guess < 0]) & ~near
+        rows, targets = np.vstack([A[near], sides @ A]), np.append(b[near], sides @ b)
+        w, pulls = _solve(rows, targets, lower, upper, 0, penalty)
+        wrong = ~near & (np.sign(guess) * (b - A @ w) < 0)
+        if not wrong.any():
+            pull = pulls[-2:] @ sides
+            pull[near] = pulls[:-2]
+            return w, pull
+        near |= wrong
+    return _solve(A, b, lower, upper, 0, penalty)
+
+
+def _solve(
+    A: Array, b: Array, lower: float, upper: float, curvature: float, penalty: Array | float
+) -> tuple[Array, Array]:
     columns = np.ascontiguousarray(A.T)
     w = np.zeros(len(columns))
     pull = np.full(len(b), (lower + upper) / 2)
@@ -65,7 +105,7 @@ def minimise(
 
         # Predict: the Newton step that aims to close the gap at once.
         factor, w_step, failed = dposv(hessian, imbalance + columns @ (give * slope))
-        if failed:
+        if failed or gap < 1e-60 * (upper - lower):  # rounding has taken over
             break
         room_step = _INWARD * (give * (slope - w_step @ columns))
         force_step = -force - stiffness * room_step

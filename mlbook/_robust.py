@@ -1,4 +1,4 @@
-"""The Huber and quantile fits: prepare the interior point method's problem, and polish its answer."""
+"""The Huber and quantile fits: pose the interior point problem, then polish its answer."""
 
 import numpy as np
 
@@ -39,11 +39,10 @@ def _solve(basis: Array, y: Array, delta: float, tau: float) -> Array:
     unit = np.abs(r).max()
     if unit <= max(delta, 1e-14 * np.abs(y).max()) or len(start) == 0:
         return start
-    if delta > 0:
-        wall = delta / unit
-        step, _ = _interior_point.minimise(basis, r / unit, lower=-1, upper=1, curvature=wall)
-    else:
-        step = _quantile_step(basis, r / unit, tau)
+    if delta == 0:
+        return start + unit * _quantile_step(basis, r / unit, tau)
+    # The Huber loss divided by δ, whose slopes lie within ±1 however small δ is.
+    step, _ = _interior_point.minimise(basis, r / unit, lower=-1, upper=1, curvature=delta / unit)
     return start + unit * step
 
 
@@ -55,7 +54,7 @@ def _quantile_step(basis: Array, y: Array, tau: float) -> Array:
     exact = w + np.linalg.lstsq(basis[touching], r[touching])[0]
 
     def loss(r: Array) -> float:
-        return r @ (tau - (r < 0))
+        return float(r @ (tau - (r < 0)))
 
     return exact if loss(y - basis @ exact) <= loss(r) * (1 + 1e-12) else w
 
