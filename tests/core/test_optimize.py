@@ -106,7 +106,7 @@ def test_on_separable_classes_the_norm_grows_like_log_t_and_the_angle_falls_like
     angles = degrees_off_the_first_axis(path)
     assert angles[0] > angles[1] > angles[2] > 2
     # The rest settles where the two support vectors balance: 2·exp(−2w₂) = ½·exp(w₂/2).
-    np.testing.assert_allclose(path[:, 1], np.log(4) / 2.5, rtol=0.01)
+    np.testing.assert_allclose(path[-1, 1], np.log(4) / 2.5, rtol=1e-3)
 
 
 def test_normalised_steps_have_one_length_and_need_only_dozens():
