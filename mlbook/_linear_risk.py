@@ -40,7 +40,7 @@ def whiten(X: Array, lam: float, intercept: bool) -> Basis:
     np.fill_diagonal(stacked[:, n:], (n * lam) ** 0.5)
     stacked /= sizes[:, None]
 
-    _, spreads, directions = np.linalg.svd(_triangle(stacked.T) / n**0.5, full_matrices=False)
+    _, spreads, directions = np.linalg.svd(triangle(stacked.T) / n**0.5, full_matrices=False)
     real = spreads > 1e-14 * d**0.5  # the rest come from constant or repeated columns
     rotation = directions[real] / spreads[real, None]
     if intercept:
@@ -77,7 +77,8 @@ class LinearRisk:
         slopes, curvatures = self.loss.derivatives(table @ features)
         gradient = slopes @ features.T / self.n
         gradient += 2 * table @ self.penalty_root @ self.penalty_root.T
-        blocks = [(features * curvature) @ features.T for curvature in curvatures]
+        roots = (features * np.sqrt(curvature) for curvature in curvatures)
+        blocks = [root @ root.T for root in roots]  # numpy computes only half of such a product
         hessian = self.outers @ np.array([*blocks, self.penalty_hessian]).reshape(-1, self.width**2)
         hessian = hessian.reshape(self.rows, self.rows, self.width, self.width).swapaxes(1, 2)
         return gradient.ravel(), hessian.reshape(len(theta), -1)
@@ -93,14 +94,14 @@ class LinearRisk:
         """R with RᵀR = H, found without forming H: slower, but it loses half as many digits."""
         _, curvatures = self.loss.derivatives(theta.reshape(self.rows, -1) @ self.features)
         roots = [
-            np.kron(pair, _triangle((self.features * np.sqrt(curvature / self.n)).T))
+            np.kron(pair, triangle((self.features * np.sqrt(curvature / self.n)).T))
             for pair, curvature in zip(self.loss.pairs, curvatures, strict=True)
         ]
         roots.append(np.kron(np.eye(self.rows), 2**0.5 * self.penalty_root.T))
         floor = 1e-11 * max(np.abs(root).max() for root in roots)
-        return _triangle(np.vstack([*roots, floor * np.eye(len(theta))]))
+        return triangle(np.vstack([*roots, floor * np.eye(len(theta))]))
 
 
-def _triangle(tall: Array) -> Array:
+def triangle(tall: Array) -> Array:
     """The R of a QR factorisation."""
     return np.triu(lapack.dgeqrf(tall, lwork=64 * tall.shape[1])[0][: tall.shape[1]])

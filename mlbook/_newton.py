@@ -5,8 +5,9 @@ from collections.abc import Callable
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 
-_MOST_STEPS = 500
+_MOST_STEPS = 300
 _MOST_HALVINGS = 60
+_NEGLIGIBLE = 1e-13  # beside an objective that starts at about 1
 
 
 def minimise(
@@ -25,22 +26,36 @@ def minimise(
         if value < good_enough:
             return point
         gradient, step = gradient_and_step(point)
-        decrement = -float(gradient @ step)  # near the optimum, twice the distance to its value
-        if abs(decrement) <= 1e-12 * value + 1e-30:
+        decrement = abs(float(gradient @ step))  # twice the fall that the parabola promises
+        if decrement <= 1e-12 * value + _NEGLIGIBLE**2:
             # A last step doubles the correct digits, unless it is only rounding noise.
             return point + step if objective(point + step) <= value * (1 + 1e-12) else point
-        for halvings in range(_MOST_HALVINGS):
-            length = 0.5**halvings
-            trial = point + length * step
-            trial_value = objective(trial)
-            if trial_value < value - 0.1 * length * abs(decrement):
-                point, value = trial, trial_value
-                break
+        if lower := _line_search(objective, point, value, step, decrement):
+            point, value = lower
+        elif decrement <= 1e-7 * value + _NEGLIGIBLE:  # rounding hides what little is left
+            return point
         else:
-            if abs(decrement) <= 1e-7 * value + 1e-13:  # rounding hides what little is left
-                return point
             break
+    if value <= _NEGLIGIBLE:
+        return point
     raise ConvergenceError(
         f"Newton's method stopped short of the optimum, at an objective of {value:.6g}. "
         "Raise lam, or standardise the features and remove extreme values."
     )
+
+
+def _line_search(
+    objective: Callable[[Array], float], point: Array, value: float, step: Array, decrement: float
+) -> tuple[Array, float] | None:
+    """A clearly lower point in the direction of `step`, with its objective, if there is one."""
+    for halvings in range(_MOST_HALVINGS):
+        length = 0.5**halvings
+        trial = point + length * step
+        trial_value = objective(trial)
+        if value - trial_value > 0.55 * decrement:  # more than promised: the slope goes on
+            further = trial + length * step
+            if (further_value := objective(further)) < trial_value:
+                return further, further_value
+        if value - trial_value > 0.1 * length * decrement:
+            return trial, trial_value
+    return None
