@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks, _penalised, _robust
+from mlbook import _checks, _lasso, _ridge, _robust
 from mlbook._checks import Array
 from mlbook._scaling import ScaledProblem, scaled_problem
 from mlbook.models import LinearModel
@@ -59,14 +59,14 @@ def ridge_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_ridge` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(_penalised.ridge_weights, scaled_problem(X, y, intercept), lams)
+    return _path(_ridge.weights, scaled_problem(X, y, intercept), lams)
 
 
 def lasso_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_lasso` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(_penalised.lasso_weights, scaled_problem(X, y, intercept), lams)
+    return _path(_lasso.weights, scaled_problem(X, y, intercept), lams)
 
 
 def fit_absolute(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> LinearModel:

@@ -1,0 +1,22 @@
+"""Ridge for many λ at once, from one factorisation of the data."""
+
+import numpy as np
+from scipy.linalg.lapack import dgejsv
+
+from mlbook._checks import Array
+from mlbook._scaling import ScaledProblem
+from mlbook.models import ConvergenceError
+
+
+def weights(problem: ScaledProblem, lams: Array) -> Array:
+    """One row a λ: with X = U·diag(s)·Vᵀ, the weights are V·diag(s / (s² + nλ))·Uᵀy."""
+    # The penalty is on the caller's weights, so the columns get their lengths back. Jacobi's SVD
+    # stays accurate when those differ by many powers of ten, where the usual SVD does not.
+    X = problem.singular[:, None] * problem.directions * problem.scale
+    s, V, U, scaling, _, failed = dgejsv(X.T, joba=2, jobr=0, jobp=0)
+    if failed:
+        raise ConvergenceError("The ridge solver's SVD failed. Standardise the features.")
+    s *= scaling[0] / scaling[1]
+    with np.errstate(over="ignore", divide="ignore"):  # an infinite penalty gives weight 0
+        gain = 1 / (s + len(problem.y) * lams[:, None] / s)
+    return (gain * (problem.target @ U)) @ V.T * problem.y_scale
