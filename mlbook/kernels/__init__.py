@@ -1,0 +1,30 @@
+"""Kernels, and three fits of the form f(x) = Σ αᵢ k(xᵢ, x).
+
+A kernel is a value: `RBF(2.0) + 0.5 * Periodic(1.0, 1.0).on(0)` is one. Wherever a kernel is asked
+for, your own function of two tables of points will do as well. Each fit takes up to 6,000 points,
+and its model predicts any number.
+"""
+
+from mlbook.kernels._algebra import Custom, Kernel
+from mlbook.kernels._eigenvalues import EigenvalueCheck, eigenvalue_check
+from mlbook.kernels._fits import fit_kernel_logistic, fit_kernel_ridge, fit_kernel_svm
+from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
+from mlbook.kernels._standard import RBF, Laplacian, Linear, Periodic, Polynomial
+
+__all__ = [
+    "RBF",
+    "Custom",
+    "EigenvalueCheck",
+    "Kernel",
+    "KernelLogisticClassifier",
+    "KernelModel",
+    "KernelSVM",
+    "Laplacian",
+    "Linear",
+    "Periodic",
+    "Polynomial",
+    "eigenvalue_check",
+    "fit_kernel_logistic",
+    "fit_kernel_ridge",
+    "fit_kernel_svm",
+]

@@ -1,0 +1,141 @@
+"""Ridge, logistic regression and the SVM, with w = Σ αᵢ φ(xᵢ) and so ‖w‖² = αᵀKα."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack, solve_triangular
+
+from mlbook import _checks, _newton, _surrogates
+from mlbook._checks import Array, Indices
+from mlbook.features import Standardiser
+from mlbook.kernels import _svm_dual
+from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
+from mlbook.kernels._eigenvalues import refuse_non_kernel
+from mlbook.kernels._gram import LazyGram, solve_shifted
+from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
+from mlbook.kernels._standard import Linear
+
+_ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
+
+
+def fit_kernel_ridge(
+    X: ArrayLike, y: ArrayLike, *, kernel: Kernel | GramFunction, lam: float
+) -> KernelModel:
+    """Minimise the mean of r², plus λαᵀKα. The answer is α = (K + nλI)⁻¹y, with no intercept.
+
+    When λ is below 1e-10 of K's largest entry, that α can be too large to compute with. The fit
+    then finds the same function from fewer points, and gives the others αᵢ = 0. So `lam=0` works.
+    The limit is 6,000 points.
+    """
+    X, y = _checks.regression_data(X, y)
+    kernel, lam, n = as_kernel(kernel), _checks.non_negative("lam", lam), len(X)
+    gram = _training_gram(kernel, _within_limit(X))
+    if lam > 1e-10 * gram.diagonal().max():
+        return KernelModel(kernel, X, solve_shifted(gram, n * lam, y))
+
+    def fit_weights(features: Array) -> Array:
+        width = features.shape[1]
+        stacked = np.vstack([features, (n * lam) ** 0.5 * np.eye(width)])
+        return lapack.dgels(stacked, np.append(y, np.zeros(width)), lwork=64 * n)[1][:width]
+
+    return KernelModel(kernel, X, _through_features(fit_weights, gram, lam, kernel, X))
+
+
+def fit_kernel_logistic(
+    X: ArrayLike, y: ArrayLike, *, kernel: Kernel | GramFunction, lam: float
+) -> KernelLogisticClassifier:
+    """Minimise the mean of log(1 + e⁻ᶻ), plus λαᵀKα, where z = y·f(x). There is no intercept.
+
+    `lam` must be above 0, since most kernels separate any data. A point whose features are a
+    combination of other points' gets αᵢ = 0. The limit is 6,000 points.
+    """
+    X = _checks.matrix(X)
+    classes, signs = _checks.two_classes(y, len(X))
+    kernel, lam, n = as_kernel(kernel), _checks.positive("lam", lam), len(X)
+    gram, loss = _training_gram(kernel, _within_limit(X)), _surrogates.Logistic(signs)
+
+    def fit_weights(features: Array) -> Array:
+        def objective(w: Array) -> float:
+            return float(loss.losses((features @ w)[None]).sum() / n + lam * w @ w)
+
+        def gradient_and_step(w: Array) -> tuple[Array, Array]:
+            (slopes,), (curvatures,) = loss.derivatives((features @ w)[None])
+            gradient = slopes @ features / n + 2 * lam * w
+            weighted = features * np.sqrt(curvatures / n)[:, None]
+            hessian = weighted.T @ weighted
+            shift = 2 * lam + _ROUNDING * hessian.diagonal()
+            return gradient, solve_shifted(hessian, shift, -gradient)
+
+        return _newton.minimise(objective, gradient_and_step, np.zeros(features.shape[1]))
+
+    alpha = _through_features(fit_weights, gram, lam, kernel, X)
+    return KernelLogisticClassifier(kernel, X, alpha, classes)
+
+
+def fit_kernel_svm(
+    X: ArrayLike, y: ArrayLike, *, kernel: Kernel | GramFunction, slack_cost: float
+) -> KernelSVM:
+    """Minimise αᵀKα + λₛ Σ max(0, 1 − zᵢ), with λₛ = `slack_cost` and a free intercept.
+
+    This is scikit-learn's `SVC(C=slack_cost / 2)`. The limit is 6,000 points. Once λₛ times the
+    entries of K passes about 1e9, rounding can hide the optimum: that raises `ConvergenceError`.
+    """
+    X = _within_limit(_checks.matrix(X))
+    classes, signs = _checks.two_classes(y, len(X))
+    k, slack_cost = as_kernel(kernel), _checks.positive("slack_cost", slack_cost)
+    if k == Linear():
+        # The intercept absorbs a shift, and xᵀx′ far from the origin would round the data away.
+        k = k.after(Standardiser(X.mean(axis=0), np.ones(X.shape[1])))
+    checked = None if k._is_proven else _training_gram(k, X)
+
+    def entries(rows: Indices, columns: Indices) -> Array:
+        if checked is None:
+            return k(X.take(rows, axis=0), X.take(columns, axis=0))
+        return checked[rows].take(columns, axis=1)
+
+    alpha, intercept = _svm_dual.solve(LazyGram(entries, np.arange(len(X))), signs, slack_cost / 2)
+    return KernelSVM(k, X, alpha, intercept, classes)
+
+
+def _within_limit(X: Array) -> Array:
+    if len(X) > MOST_POINTS:
+        raise ValueError(
+            f"X has {len(X):,} rows, whose Gram matrix would take {8e-9 * len(X) ** 2:,.1f} GB. "
+            f"The limit is {MOST_POINTS:,} points: fit on a sample, or use a linear model."
+        )
+    return X
+
+
+def _training_gram(kernel: Kernel, X: Array) -> Array:
+    gram = kernel(X)
+    if not kernel._is_proven:
+        refuse_non_kernel(kernel, gram)
+    return gram
+
+
+def _through_features(
+    fit_weights: Callable[[Array], Array], gram: Array, lam: float, kernel: Kernel, X: Array
+) -> Array:
+    """Write K = ΦΦᵀ with as few columns as rounding allows, fit w on Φ, and return α.
+
+    A pivoted Cholesky factor is such a Φ. Each of its columns brings in one more point, the one
+    that the points so far explain worst, so a repeated point is never brought in twice.
+    """
+    diagonal = gram.diagonal().copy()
+    lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    gram /= lengths
+    gram /= lengths[:, None]
+    factor, order, rank, _ = lapack.dpstrf(gram.T, tol=_ROUNDING, lower=True, overwrite_a=True)
+    nothing_lost = rank == len(X) or (kernel == Linear() and rank == X.shape[1])
+    if not nothing_lost and _ROUNDING * diagonal.min() > max(lam, 1e-6):
+        raise ValueError(
+            f"On this X, {kernel} has values of {diagonal.min():.0e} and more, whose rounding "
+            f"errors outweigh lam = {lam:g}. Standardise X first, or raise lam."
+        )
+    alpha, order = np.zeros(len(X)), order - 1  # LAPACK counts from 1
+    if rank:
+        factor = np.tril(factor[:, :rank]) * lengths[order, None]
+        w = fit_weights(factor[np.argsort(order)])
+        alpha[order[:rank]] = solve_triangular(factor[:rank].T, w, check_finite=False)
+    return alpha

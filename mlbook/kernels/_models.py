@@ -1,0 +1,88 @@
+"""What the kernel fits return: a weighted sum of bumps, one on each training point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Indices, Labels
+from mlbook._frozen import FrozenArrays
+from mlbook.classification import sigmoid
+from mlbook.kernels._algebra import Kernel
+
+_ENTRIES_AT_A_TIME = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Expansion(FrozenArrays):
+    kernel: Kernel
+    points: Array
+    alpha: Array
+
+    def _sum_of_bumps(self, X: ArrayLike) -> Array:
+        X = _checks.matrix(X, columns=self.points.shape[1])
+        points, alpha = self.points[self.alpha != 0], self.alpha[self.alpha != 0]
+        if not len(points):
+            return np.zeros(len(X))
+        rows = max(1, _ENTRIES_AT_A_TIME // len(points))
+        return np.concatenate(
+            [alpha @ self.kernel(points, X[i : i + rows]) for i in range(0, len(X), rows)]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class KernelModel(_Expansion):
+    """The function f(x) = Σ αᵢ k(xᵢ, x), with αᵢ in `alpha` and xᵢ in `points`."""
+
+    def predict(self, X: ArrayLike) -> Array:
+        """f(x) for each row of `X`."""
+        return self._sum_of_bumps(X)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelLogisticClassifier(_Expansion):
+    """A classifier whose score f(x) = Σ αᵢ k(xᵢ, x) is the log-odds of `classes[1]`."""
+
+    classes: Labels
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The score f(x) for each row of `X`."""
+        return self._sum_of_bumps(X)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """One row a point and one column a class: sigmoid(−f(x)), then sigmoid(f(x))."""
+        return sigmoid(np.outer(self.decision_function(X), [-1, 1]))
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The label for each row of `X`."""
+        return self.classes[(self.decision_function(X) > 0).astype(np.intp)]
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSVM(_Expansion):
+    """Predicts `classes[1]` where f(x) = Σ αᵢ k(xᵢ, x) + w₀ is positive, else `classes[0]`.
+
+    `alpha` has one entry for each training point: zero, or of the sign of its class.
+    """
+
+    intercept: float
+    classes: Labels
+
+    @property
+    def support(self) -> Indices:
+        """The row numbers of the training points with αᵢ ≠ 0."""
+        return np.flatnonzero(self.alpha)
+
+    @property
+    def support_vectors(self) -> Array:
+        """Those rows of `points`."""
+        return self.points[self.support]
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The score f(x) for each row of `X`."""
+        return self._sum_of_bumps(X) + self.intercept
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The label for each row of `X`."""
+        return self.classes[(self.decision_function(X) > 0).astype(np.intp)]

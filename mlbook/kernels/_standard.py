@@ -1,0 +1,96 @@
+"""The kernels that have names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlbook import _checks
+from mlbook._checks import Array
+from mlbook.kernels._algebra import Kernel
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """xᵀx′: the inputs are the features."""
+
+    def _gram(self, A: Array, B: Array) -> Array:
+        return A @ B.T
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """(1 + xᵀx′)ᵐ, whose features are the monomials of degree 0 to m = `degree`, rescaled."""
+
+    degree: int
+
+    def __post_init__(self) -> None:
+        _checks.count("degree", self.degree)
+
+    def _gram(self, A: Array, B: Array) -> Array:
+        base = 1 + A @ B.T
+        # Repeated squaring, because ** is many times slower on negative numbers.
+        power = base.copy()
+        for bit in f"{self.degree:b}"[1:]:
+            power *= power
+            if bit == "1":
+                power *= base
+        return power
+
+
+@dataclass(frozen=True)
+class RBF(Kernel):
+    """exp(−‖x − x′‖² / (2h²)), with h = `bandwidth`."""
+
+    bandwidth: float
+
+    def __post_init__(self) -> None:
+        _checks.positive("bandwidth", self.bandwidth)
+
+    def _gram(self, A: Array, B: Array) -> Array:
+        return _decay(_distances(A, B, "sqeuclidean"), 2 * self.bandwidth * self.bandwidth)
+
+
+@dataclass(frozen=True)
+class Laplacian(Kernel):
+    """exp(−‖x − x′‖ / h), with the Euclidean distance and h = `bandwidth`."""
+
+    bandwidth: float
+
+    def __post_init__(self) -> None:
+        _checks.positive("bandwidth", self.bandwidth)
+
+    def _gram(self, A: Array, B: Array) -> Array:
+        return _decay(_distances(A, B, "euclidean"), self.bandwidth)
+
+
+@dataclass(frozen=True)
+class Periodic(Kernel):
+    """exp(−2 sin²(π(x − x′)/period) / h²), with h = `bandwidth`; on several columns, the product."""
+
+    period: float
+    bandwidth: float
+
+    def __post_init__(self) -> None:
+        _checks.positive("period", self.period)
+        _checks.positive("bandwidth", self.bandwidth)
+
+    def _gram(self, A: Array, B: Array) -> Array:
+        # Points on the unit circle at angles s and t lie 2|sin((s − t)/2)| apart.
+        return RBF(self.bandwidth)._gram(self._on_circle(A), self._on_circle(B))
+
+    def _on_circle(self, X: Array) -> Array:
+        angles = 2 * np.pi * (X % self.period / self.period)
+        return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+def _distances(A: Array, B: Array, metric: str) -> Array:
+    """Subtracts first: ‖a‖² − 2aᵀb + ‖b‖² loses every digit on points far from the origin."""
+    from scipy.spatial.distance import cdist  # slow to import
+
+    return cdist(A, B, metric)
+
+
+def _decay(distances: Array, scale: float) -> Array:
+    """exp(−distances / scale), in place: a Gram matrix is large."""
+    distances *= -1 / max(scale, np.finfo(float).tiny)
+    return np.exp(distances, out=distances)
