@@ -1,0 +1,12 @@
+"""Show a widget together with a still version of it, which is what a saved notebook keeps."""
+
+from IPython.display import display
+from ipywidgets import Widget
+
+from mlbook._save_hook import STILL_MARK, WIDGET_VIEW
+
+
+def display_with_still(widget: Widget, still: dict[str, str], kind: str) -> None:
+    """`still` maps MIME types to content. Slides and the site find outputs by their `kind`."""
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({**still, WIDGET_VIEW: view}, metadata={STILL_MARK: {"kind": kind}}, raw=True)
