@@ -1,0 +1,28 @@
+"""What a check says, as text and as HTML."""
+
+import html
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Status(Enum):
+    NOT_STARTED = "○", "#8a8f98", "not started"
+    WRONG = "✗", "#d55e00", "not right yet"
+    SOLVED = "✓", "#009e73", "solved"
+
+    def __init__(self, mark: str, colour: str, words: str) -> None:
+        self.mark, self.colour, self.words = mark, colour, words
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    status: Status
+    text: str
+
+    def __repr__(self) -> str:
+        return f"{self.status.mark} " + self.text.replace("\n", "\n  ")
+
+    def _repr_html_(self) -> str:
+        style = "padding: 4px 10px; white-space: pre-wrap; word-break: normal; "
+        style += f"border-left: 4px solid {self.status.colour}"
+        return f'<pre class="mlbook-report" style="{style}">{html.escape(repr(self))}</pre>'

@@ -1,0 +1,50 @@
+"""Every lab of every chapter, at both ends and the middle of each control."""
+
+import re
+
+import numpy as np
+import pytest
+from book import CHAPTERS, lab_names, run
+from lab_trials import clipped_text, sweep, trials
+
+from mlbook.labs._canvas import PAGE_WIDTH
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(
+    params=[(chapter, name) for chapter in CHAPTERS for name in lab_names(chapter)], ids="-".join
+)
+def lab(request):
+    chapter, name = request.param
+    return run(chapter)[name]
+
+
+def test_every_setting_is_drawn_whole_on_the_fast_path(lab):
+    first = lab.frame()
+    painted = lab._canvas.backdrops_painted
+    for settings in trials(lab):
+        readout = lab.frame(**settings).readout
+        assert not re.search(r"\bnan\b|np\.float", readout), (settings, readout)
+        assert not clipped_text(lab), settings
+        assert lab._canvas.backdrops_painted == painted, f"the axes moved at {settings}"
+    assert lab.frame().readout == first.readout
+
+
+def test_each_control_changes_the_picture(lab):
+    for name in lab.controls:
+        pictures = {lab.frame(**{name: setting}).pixels.tobytes() for setting in sweep(lab, name)}
+        assert len(pictures) > 1, name
+
+
+def test_the_fast_path_shows_what_a_full_redraw_shows(lab):
+    tried = trials(lab)
+    fast = [(settings, lab.frame(**settings).pixels) for settings in (tried[-1], {}, tried[1], {})]
+    for settings, pixels in fast[2:]:
+        plain = lab._canvas.render_plainly(lab._drawing(settings), PAGE_WIDTH)
+        # Lettering blended by way of a sprite can round differently.
+        assert np.abs(plain.astype(int) - pixels).max() <= 3, settings
+
+
+def test_the_alt_text_is_a_description(lab):
+    assert len(lab.alt.split()) >= 8

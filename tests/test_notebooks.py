@@ -1,0 +1,75 @@
+"""The committed notebooks: true to their sources, readable with no kernel, and linked up."""
+
+import re
+from urllib.parse import unquote
+
+import pytest
+from book import CHAPTERS, lab_names, source_text
+from notebook_sources import notebook_from, sources
+
+from mlbook import _book
+from mlbook._save_hook import STILL_MARK, WIDGET_VIEW
+
+NAMES = [source.stem for source in sources()]
+
+
+def stored(name):
+    return _book.read(_book.NOTEBOOKS / f"{name}.ipynb")
+
+
+def prose(name):
+    return "\n\n".join(cell.source for cell in stored(name).cells if cell.cell_type == "markdown")
+
+
+def outputs(name):
+    return [output for cell in stored(name).cells for output in cell.get("outputs", [])]
+
+
+def test_sources_and_notebooks_pair_up():
+    assert [path.stem for path in _book.notebooks()] == NAMES
+
+
+@pytest.mark.parametrize("source", sources(), ids=NAMES)
+def test_the_notebook_has_not_drifted_from_its_source(source):
+    def content(notebook):
+        return [(cell.cell_type, cell.metadata, cell.source) for cell in notebook.cells]
+
+    advice = "run python scripts/build_notebooks.py"
+    assert content(stored(source.stem)) == content(notebook_from(source)), advice
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_each_lab_is_stored_as_a_described_picture(name):
+    marked = [o for o in outputs(name) if o.get("metadata", {}).get(STILL_MARK) == {"kind": "lab"}]
+    assert len(marked) == len(lab_names(name))
+    for output in marked:
+        assert "image/png" in output.data
+        assert re.search(r'<img [^>]*alt="[^"]+"', output.data["text/html"])
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_no_stored_output_is_a_warning_or_needs_a_kernel(name):
+    for output in outputs(name):
+        assert output.output_type != "error"
+        assert output.get("name") != "stderr"
+        assert WIDGET_VIEW not in output.get("data", {})
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_reference_is_a_link_that_leads_somewhere(name):
+    assert not re.findall(r"(?<!\[)§[\d.]+", prose(name))
+    for file, anchor in re.findall(r"\]\((?:(\w+)\.ipynb)?(?:#([^)]+))?\)", prose(name)):
+        headings = re.findall(r"^#+ (.*)$", prose(file or name), re.MULTILINE)
+        assert not anchor or unquote(anchor) in [text.replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("name", CHAPTERS[1:])
+def test_a_chapter_opens_with_goals_and_closes_with_summary_equivalents_and_progress(name):
+    text = source_text(name)
+    opening, *sections = re.split(r"^## ", text, flags=re.MULTILINE)
+    headings = [section.partition("\n")[0] for section in sections]
+    assert "**By the end you can**" in opening
+    assert headings[-3:] == ["Summary", "In scikit-learn", "Your progress"]
+    for number, section in enumerate(sections[:-3], start=1):
+        assert section.startswith(f"{int(name[:2])}.{number} ")
+        assert section.count("> **Keep this.**") == 1, headings[number - 1]
