@@ -1,4 +1,4 @@
-"""Data to learn from: generators, which return `(X, y)`, and real tables, which return a `Table`."""
+"""Data to learn from. Generators return `(X, y)`; real tables and `read_csv` return a `Table`."""
 
 from mlbook.datasets._bundled import breast_cancer, co2, digits, engel, penguins, stackloss
 from mlbook.datasets._generators import (
@@ -12,6 +12,7 @@ from mlbook.datasets._generators import (
     wave_truth,
     xor,
 )
+from mlbook.datasets._reader import read_csv
 from mlbook.datasets._table import Table
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "line_with_outliers",
     "moons",
     "penguins",
+    "read_csv",
     "rings",
     "spirals",
     "stackloss",

@@ -1,5 +1,6 @@
 """Real data: numbers, their names, and what was done to get them."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -47,5 +48,13 @@ def listed(items: Sequence[object], most: int = 60) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else f"{cell[:39]}…")
+
+
 def _plain(name: object) -> str:
-    return " ".join(str(name).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
