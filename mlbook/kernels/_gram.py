@@ -14,8 +14,6 @@ _ROWS_AT_A_TIME = 64  # few enough to stay in the processor's cache
 def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
     """(`gram` + `shift`·I)⁻¹ `right`, by Cholesky. Overwrites `gram`."""
     gram.flat[:: len(gram) + 1] += shift
-    # Far below rounding, but it keeps a narrow kernel's factor out of the slow, subnormal floats.
-    gram += 1e-60 * gram.diagonal().min()
     _, solution, failed = dposv(gram.T, right, lower=True, overwrite_a=True)
     if failed:
         raise ConvergenceError(

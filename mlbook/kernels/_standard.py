@@ -65,7 +65,7 @@ class Laplacian(Kernel):
 
 @dataclass(frozen=True)
 class Periodic(Kernel):
-    """exp(−2 sin²(π(x − x′)/period) / h²), with h = `bandwidth`; on several columns, the product."""
+    """exp(−2 sin²(π(x − x′)/period) / h²), with h = `bandwidth`, multiplied over the columns."""
 
     period: float
     bandwidth: float

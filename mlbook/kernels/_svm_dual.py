@@ -107,7 +107,7 @@ class _Problem:
         """The points whose wish is within bounds, or else the nearest: one must settle w₀."""
         excess = np.abs(wish - self.clip(wish))
         inside = (excess == 0).nonzero()[0]
-        return inside if len(inside) else excess.argmin(keepdims=True)
+        return inside if len(inside) else excess.argmin(axis=0, keepdims=True)
 
     def _newton(
         self, fit: _Fit, last: _Fit, wanted: Array, corner: Indices, stiffness: float
@@ -116,14 +116,16 @@ class _Problem:
         alpha = wanted.copy()
         alpha[corner] = last.alpha[corner]
         bumps = last.bumps + self.K @ (alpha - last.alpha)
-        # At the corner, (K + I/σ)·change + w₀ = shortfall. Then Σα = 0 settles w₀.
+        # At the corner, (K + I/σ)·change + shift = shortfall. Then Σα = 0 settles w₀'s shift.
+        score_gap = (fit.bumps - bumps) + (fit.intercept - last.intercept)
+        shortfall = score_gap + (wanted - alpha) / stiffness
         right = np.ones((2, len(corner)))
-        right[0] = (fit.bumps - bumps + (wanted - alpha) / stiffness)[corner] + fit.intercept
-        free, per_intercept = solve_shifted(self.K.block(corner), 1 / stiffness, right.T).T
-        intercept = (alpha.sum() + free.sum()) / per_intercept.sum()
+        right[0] = shortfall[corner]
+        unshifted, per_shift = solve_shifted(self.K.block(corner), 1 / stiffness, right.T).T
+        shift = float((alpha.sum() + unshifted.sum()) / per_shift.sum())
         change = np.zeros(len(alpha))
-        change[corner] = free - intercept * per_intercept
-        return _Fit(alpha + change, bumps + self.K @ change, float(intercept))
+        change[corner] = unshifted - shift * per_shift
+        return _Fit(alpha + change, bumps + self.K @ change, last.intercept + shift)
 
     def _line_search(self, fit: _Fit, goal: _Fit, wish: Array, stiffness: float) -> float:
         """How far towards `goal` the rounded objective falls, as a fraction of the way."""
