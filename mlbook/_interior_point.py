@@ -17,13 +17,12 @@ walls. This is Mehrotra's predictor-corrector version. A step costs O(np²) time
 from contextlib import suppress
 
 import numpy as np
-from scipy.linalg.lapack import dposv, dpotrs
+from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
 
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 
-_GAP = 1e-10  # shares of the objective, small enough to stop
-_IMBALANCE = 1e-7
+_TOLERANCE = 1e-10  # a share of the objective
 _MOST_STEPS = 500
 _MANY_ROWS = 5000
 _SAMPLE = 1 / 8
@@ -83,6 +82,7 @@ def _solve(
 ) -> tuple[Array, Array]:
     columns = np.ascontiguousarray(A.T)
     w = np.zeros(len(columns))
+    penalties = np.diag(penalty + w)
     pull = np.full(len(b), (lower + upper) / 2)
     # One row a wall: how far each pull is from it, and how hard it pushes back.
     room = np.full((2, len(b)), (upper - lower) / 2)
@@ -93,20 +93,17 @@ def _solve(
         imbalance = columns @ pull - penalty * w
         objective = pull @ slope + (curvature * pull @ pull + penalty * w @ w) / 2
         gap = np.vdot(room, force)
-        if gap <= _GAP * objective and abs(imbalance @ w) <= _IMBALANCE * objective:
-            return w, pull
-
+        if not gap > 1e-60 * (upper - lower):  # rounding has taken over
+            break
         stiffness = force / room
         give = 1 / (curvature + stiffness[0] + stiffness[1])
-        weighted = columns * np.sqrt(give)
-        hessian = weighted @ weighted.T
-        # The nudge keeps the matrix invertible when many w are optimal.
-        np.fill_diagonal(hessian, (hessian.diagonal() + penalty) * (1 + 4e-15))
+        factor = _hessian_factor(columns * np.sqrt(give), penalties)
+        allowed = _TOLERANCE * objective
+        if gap <= allowed and imbalance @ dpotrs(factor, imbalance)[0] <= allowed:
+            return w, pull
 
         # Predict: the Newton step that aims to close the gap at once.
-        factor, w_step, failed = dposv(hessian, imbalance + columns @ (give * slope))
-        if failed or gap < 1e-60 * (upper - lower):  # rounding has taken over
-            break
+        w_step, _ = dpotrs(factor, imbalance + columns @ (give * slope))
         room_step = _INWARD * (give * (slope - w_step @ columns))
         force_step = -force - stiffness * room_step
         length = _longest_step(room, room_step, force, force_step)
@@ -129,6 +126,18 @@ def _solve(
         "The interior point method stopped short of the optimum. Standardise the features, "
         "or choose a less extreme hyperparameter."
     )
+
+
+def _hessian_factor(weighted: Array, penalties: Array) -> Array:
+    """The triangle R with RᵀR = weighted·weightedᵀ + penalties."""
+    hessian = weighted @ weighted.T + penalties
+    factor, failed = dpotrf(hessian)
+    if not failed and (factor.diagonal() ** 2 > 1e-11 * hessian.diagonal()).all():
+        return factor
+    # Squaring has rounded away the directions that are held only weakly. QR does not square.
+    floor = np.diag(1e-28 * hessian.diagonal())
+    stacked = np.hstack([weighted, np.sqrt(penalties + floor)]).T
+    return np.triu(dgeqrf(stacked)[0][: len(hessian)])
 
 
 def _longest_step(room: Array, room_step: Array, force: Array, force_step: Array) -> float:

@@ -81,7 +81,7 @@ def _finish(Z: Array, t: Array, price: Array, v: Array) -> Array:
 
         # Column j enters, and the active columns give up whatever part of it they can express.
         step[active], step[j] = -solve_triangular(R[:m], Z[:, j] @ Q[:, :m]), 1
-        new_part = max(np.linalg.norm(Z[:, j] @ Q[:, m:]), 1e-30)
+        new_part = np.maximum(np.linalg.norm(Z[:, j] @ Q[:, m:]), 1e-30)
         v = _advance(v, np.sign(correlation[j]) * step, excess[j] / new_part**2)
 
     raise ConvergenceError(

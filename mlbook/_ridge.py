@@ -19,4 +19,8 @@ def weights(problem: ScaledProblem, lams: Array) -> Array:
     s *= scaling[0] / scaling[1]
     with np.errstate(over="ignore", divide="ignore"):  # an infinite penalty gives weight 0
         gain = 1 / (s + len(problem.y) * lams[:, None] / s)
-    return (gain * (problem.target @ U)) @ V.T * problem.y_scale
+    coordinates = gain * (problem.target @ U)
+    w = coordinates @ V.T
+    # Long columns magnify the rounding in V, so fit once more what the predictions still miss.
+    w += (gain * (s * coordinates - w @ X.T @ U)) @ V.T
+    return w * problem.y_scale

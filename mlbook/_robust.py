@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlbook import _interior_point
 from mlbook._checks import Array
+from mlbook._interior_point import minimise
 from mlbook._scaling import ScaledProblem
 from mlbook.models import LinearModel
 
@@ -21,7 +21,7 @@ def fit(problem: ScaledProblem, *, delta: float = 0.0, tau: float = 0.5) -> Line
 
     # An outlier pulls no harder for being further out. Moving it in, so long as it stays on its
     # side of the fit, leaves the fit as it is and stops its loss from drowning all the others.
-    reach = _FAR * _middle(np.abs(y))
+    reach = _FAR * _middle(np.abs(y[y != 0])) if y.any() else 0.0
     near = y.clip(-reach - delta, reach + delta)
     w = _solve(basis, near, delta, tau)
     if (np.abs(basis[near != y] @ w) >= reach / 2).any():
@@ -39,27 +39,28 @@ def _solve(basis: Array, y: Array, delta: float, tau: float) -> Array:
     unit = np.abs(r).max()
     if unit <= max(delta, 1e-14 * np.abs(y).max()) or len(start) == 0:
         return start
-    if delta == 0:
-        return start + unit * _quantile_step(basis, r / unit, tau)
-    # The Huber loss divided by δ, whose slopes lie within ±1 however small δ is.
-    step, _ = _interior_point.minimise(basis, r / unit, lower=-1, upper=1, curvature=delta / unit)
-    return start + unit * step
+    if delta > 0:
+        # The Huber loss divided by δ, whose slopes lie within ±1 however small δ is.
+        step, _ = minimise(basis, r / unit, lower=-1, upper=1, curvature=delta / unit)
+        return start + unit * step
+    step, pull = minimise(basis, r / unit, lower=tau - 1, upper=tau)
+    return _through_points(basis, y, start + unit * step, pull, tau)
 
 
-def _quantile_step(basis: Array, y: Array, tau: float) -> Array:
-    """The best fit passes exactly through some points, which an interior point only comes near."""
-    w, pull = _interior_point.minimise(basis, y, lower=tau - 1, upper=tau)
-    r = y - basis @ w
-    touching = np.abs(r) < np.minimum(tau - pull, pull - tau + 1) * np.abs(r).mean()
-    exact = w + np.linalg.lstsq(basis[touching], r[touching])[0]
+def _through_points(basis: Array, y: Array, w: Array, pull: Array, tau: float) -> Array:
+    """The best quantile fit passes exactly through some points, which `w` only comes near."""
 
     def loss(r: Array) -> float:
         return float(r @ (tau - (r < 0)))
 
+    r = y - basis @ w
+    # Either a point's residual vanishes, or its pull's distance from a wall does.
+    touching = np.abs(r) < np.minimum(tau - pull, pull - tau + 1) * np.abs(r).mean()
+    exact = w + np.linalg.lstsq(basis[touching], r[touching])[0]
     return exact if loss(y - basis @ exact) <= loss(r) * (1 + 1e-12) else w
 
 
 def _middle(values: Array) -> float:
     """A median, for a fraction of what `np.median` costs on a small array."""
-    half = len(values) // 2
+    half = (len(values) - 1) // 2
     return float(np.partition(values, half)[half])

@@ -15,6 +15,7 @@ from mlbook._checks import Array, Indices
 from mlbook.models import LinearModel
 
 _EPSILON = np.finfo(float).eps
+_LARGEST = 1e280  # leaves room to add up and combine such values
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +78,18 @@ def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem
 
 
 def _standardise(columns: Array, centre: bool) -> tuple[Array, Array, Array]:
-    """Give each row of `columns` mean 0, if asked, and length 1, in place.
+    """Give each column of X, and lastly y, length 1 and, if asked, mean 0. Works in place.
 
     Return the means, the scales, and the share of each result that may be rounding error.
     """
     n = columns.shape[1]
     # Dividing by a power of two is exact, and keeps the squares below from overflowing.
     unit = np.ldexp(0.5, np.frexp(np.abs(columns).max(axis=1))[1])
+    if unit.max() > _LARGEST or unit[-1] / _LARGEST > unit.min():
+        raise ValueError(
+            f"y has size {unit[-1]:.0e} and the columns of X have sizes {unit[:-1].min():.0e} to "
+            f"{unit[:-1].max():.0e}, so a value or a weight would pass {_LARGEST}. Rescale X or y."
+        )
     columns /= unit[:, None]
     mean = np.zeros(len(columns))
     if centre:

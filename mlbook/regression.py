@@ -3,7 +3,7 @@
 Every fit minimises a mean loss of the residuals r = y − f(x), plus any penalty. The intercept w₀
 is never penalised, and `intercept=False` holds it at zero. Features may have any units and offset.
 A column that the intercept makes redundant, because it is constant, gets weight 0. For n points
-and p ≤ n columns, time grows like np² and memory like np.
+and p ≤ n columns, time grows like np² and memory like np. Values and weights may reach about 1e280.
 """
 
 from collections.abc import Callable
@@ -41,7 +41,8 @@ def fit_least_squares(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> 
 def fit_ridge(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True) -> LinearModel:
     """Minimise the mean of r², plus `lam`·‖w‖². At `lam=0` this is `fit_least_squares`.
 
-    The penalty depends on the units of the columns, so standardise them first.
+    The penalty depends on the units of the columns, so standardise them first. Without that, a
+    fit that nearly interpolates columns some 1e15 apart in size is limited by rounding.
     """
     return ridge_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
 
@@ -50,7 +51,7 @@ def fit_lasso(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True)
     """Minimise the mean of r², plus `lam`·Σ|wⱼ|. At `lam=0` this is `fit_least_squares`.
 
     The weights that the lasso drops are exactly zero. Copies of one column may share their weight
-    in any way. The penalty depends on the units of the columns, so standardise them first.
+    in any way. Standardise the columns first, for the reasons given under `fit_ridge`.
     """
     return lasso_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
 
