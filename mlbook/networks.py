@@ -187,22 +187,28 @@ class Trainer:
         self.training_losses: list[float] = []
         self.validation_losses: list[float] = []
         self._lowest = np.inf
+        self._diverged_by: int | None = None
         self._record(epoch=0)
 
     def step(self, epochs: int = 1) -> None:
         """Pass over the training rows `epochs` times, then record the losses.
 
-        A run that diverges raises `ConvergenceError`, and keeps the model from before the call.
+        A run that diverges raises `ConvergenceError`, then and on every later call. It keeps the
+        model from before the call.
         """
-        epochs = _checks.count("epochs", epochs)
-        try:
-            with np.errstate(over="raise", invalid="raise"):
-                for _ in range(epochs):
-                    for x, y in self._batches():
-                        self._update(x, y)
-                self._record(self.epochs[-1] + epochs)
-        except FloatingPointError:
-            raise _divergence(self._learning_rate, self.epochs[-1] + epochs) from None
+        first = self.epochs[-1]
+        last = first + _checks.count("epochs", epochs)
+        if self._diverged_by is None:
+            try:
+                with np.errstate(over="raise", invalid="raise"):
+                    for _ in range(first, last):
+                        for x, y in self._batches():
+                            self._update(x, y)
+                    self._record(last)
+                return
+            except FloatingPointError:
+                self._diverged_by = last
+        raise _divergence(self._learning_rate, self._diverged_by)
 
     @property
     def model(self) -> Any:
@@ -237,7 +243,7 @@ class Trainer:
     def _record(self, epoch: int) -> None:
         loss = self._mean_loss(self._data.x, self._data.y)
         if epoch > 0 and not loss <= _DIVERGED * self._loss_at_start():
-            raise _divergence(self._learning_rate, epoch)
+            raise FloatingPointError
         self.epochs.append(epoch)
         self.training_losses.append(loss)
         if self._data.validation is not None:

@@ -227,8 +227,9 @@ def test_a_diverging_run_stops_and_names_the_learning_rate(activation, loss, opt
 def test_a_trainer_keeps_its_last_sound_model_after_diverging():
     trainer = Trainer(*MOONS, optimiser="descent", learning_rate=100)
     before = parameters(trainer.model)
-    with pytest.raises(ConvergenceError):
-        trainer.step(500)
+    for epochs in (500, 1):
+        with pytest.raises(ConvergenceError, match="by epoch 500"):
+            trainer.step(epochs)
     assert_array_equal(parameters(trainer.model), before)
     assert trainer.epochs == [0]
 
