@@ -73,7 +73,8 @@ def hard_margin(X: Array, signs: Array, intercept: bool) -> tuple[Array, float] 
     if solution := _touch_nearest_points(w / sizes, X, signs, intercept):
         # The hard margin's pulls add up to 2‖w‖², so at a higher cost no slack is worth buying.
         w, _ = soft_margin(X, signs, intercept, slack_cost=4 * solution[0] @ solution[0])
-        if solution := _touch_nearest_points(w, X, signs, intercept):
+        solution = _touch_nearest_points(w, X, signs, intercept)
+        if solution and math.hypot(*solution[0]) <= (1 + _TOLERANCE) * math.hypot(*w):
             return solution
     raise ConvergenceError(
         "The classes come too close for the hard margin to be found. Use fit_soft_margin."

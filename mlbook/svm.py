@@ -46,7 +46,8 @@ def fit_hard_margin(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Su
     """Minimise ‖w‖² subject to yᵢf(xᵢ) ≥ 1 at every point.
 
     Raises `NotSeparableError`, a `ValueError`, when no linear boundary separates the classes.
-    Classes that come within about 1e-9 of each feature's range count as touching.
+    Classes that come within about 1e-9 of each feature's range count as touching. Just
+    above that, rounding can leave the answer unproved, which raises `ConvergenceError`.
     """
 
     def solve(X: Array, signs: Array) -> tuple[Array, float]:
@@ -77,6 +78,8 @@ def fit_soft_margin(
 def _fit(solve: Solver, X: ArrayLike, y: ArrayLike, intercept: bool) -> SupportVectorMachine:
     X = _checks.matrix(X)
     classes, signs = _checks.two_classes(y, rows=len(X))
+    if not isinstance(intercept, bool | np.bool_):
+        raise ValueError(f"intercept is {intercept!r}, but it must be True or False.")
     centre = X.mean(axis=0) if intercept else np.zeros(X.shape[1])
     w, w0, z = _svm_solvers.on_working_set(solve, X - centre, signs)
     slacks = np.where(z < 1 - _NO_SLACK, 1 - z, 0.0)

@@ -130,6 +130,14 @@ def test_soft_margin_reaches_the_optimum_on_awkward_tables(case, slack_cost):
     assert_is_the_soft_margin(fit_soft_margin(X, y, slack_cost=slack_cost), X, y, slack_cost)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_penalty_still_counts_beside_huge_features_and_an_unavoidable_error(seed):
+    X, y = sample(n=10, d=20, seed=seed)
+    X = X * np.geomspace(1e-3, 1e4, 20)
+    X, y = np.vstack([X, X[y > 0].mean(axis=0)]), np.append(y, -1)
+    assert_is_the_soft_margin(fit_soft_margin(X, y, slack_cost=1e4), X, y, 1e4)
+
+
 @pytest.mark.parametrize("slack_cost", [0.1, 3, 100])
 def test_soft_margin_is_svc_with_half_the_cost(slack_cost):
     X, y = sample(noise=1)
