@@ -1,0 +1,482 @@
+"""Exercises and predictions of chapter 7."""
+
+from typing import Any
+
+import numpy as np
+
+from mlbook._checks import Array
+from mlbook.exercises._chapter import Chapter
+
+__all__ = ["chapter"]
+
+chapter = Chapter()
+
+chapter.add_prediction(
+    "another_lift",
+    question="Lifting two rings to the height x₁² + x₂² lets a flat sheet separate them. Which "
+    "other height would do it too?",
+    choices={
+        "x₁ + x₂": "That only tilts the floor. The points stay on one flat surface, and a sheet "
+        "cuts it in a straight line.",
+        "x₁²": "That lifts the left and right of the outer ring, but its top and bottom stay as "
+        "low as the inner ring.",
+        "|x₁| + |x₂|": "It grows in every direction from the centre, so the whole outer ring "
+        "rises above the inner one.",
+    },
+    answer="|x₁| + |x₂|",
+)
+
+chapter.add_prediction(
+    "digits_of_degree_five",
+    question="You have 1,000 pictures of 64 pixels each, and want every monomial of the pixels up "
+    "to degree 5. How much memory do the features take?",
+    choices={
+        "About 3 MB": "That counts five powers of each pixel. Nearly all monomials mix different "
+        "pixels.",
+        "About 400 MB": "That would reach degree 3. Each further degree multiplies the count by "
+        "more than ten.",
+        "About 90 GB": "There are over eleven million monomials for each picture, at 8 bytes each.",
+    },
+    answer="About 90 GB",
+)
+
+chapter.add_prediction(
+    "lasso_and_the_span",
+    question="One training point has features (2, 1) and target 2. Many weights fit it exactly. "
+    "Which of them has the least lasso penalty, |w₁| + |w₂|?",
+    choices={
+        "(1, 0)": "A unit of w₁ buys twice as much prediction as a unit of w₂ at the same price, "
+        "so the lasso uses w₁ alone. That is not a multiple of (2, 1).",
+        "(0.8, 0.4)": "That multiple of (2, 1) is the shortest in Euclidean length, but its lasso "
+        "penalty is 1.2, and 1 is possible.",
+        "(⅔, ⅔)": "Sharing equally costs 1⅓. The lasso gives no reward for spreading weight out.",
+    },
+    answer="(1, 0)",
+)
+
+chapter.add_prediction(
+    "cost_of_degree",
+    question="With 64 inputs, going from degree 2 to degree 5 multiplies the number of features "
+    "by about 5,000. What does it do to the work of computing (1 + xᵀx′)ᵐ?",
+    choices={
+        "Multiplies it by about 5,000": "That is the price of building the features, and this "
+        "formula never builds them.",
+        "Hardly changes it": "The work is in xᵀx′, which takes 64 products at any degree. Then "
+        "one number is raised to a power.",
+        "Multiplies it by about 2.5": "There are five factors in place of two, but they are all "
+        "the same number, computed once.",
+    },
+    answer="Hardly changes it",
+)
+
+chapter.add_prediction(
+    "one_sample_passes",
+    question="On eight points spaced 1 apart, the Gram matrix of exp(−(x − x′)⁴) has only "
+    "positive eigenvalues. What follows about eight points spaced 0.5 apart?",
+    choices={
+        "They pass, as it is a kernel": "A kernel must pass on every sample. Passing on one does "
+        "not show that.",
+        "Nothing: they may fail": "Each sample has its own matrix, and this one does fail.",
+        "They pass, as no entry is negative": "Positive entries do not make positive eigenvalues. "
+        "The matrix with rows (1, 2) and (2, 1) has the eigenvalue −1.",
+    },
+    answer="Nothing: they may fail",
+)
+
+chapter.add_prediction(
+    "laplacian_functions",
+    question="The Laplacian kernel is like the RBF kernel, but with the distance in place of its "
+    "square. What do its random functions look like?",
+    choices={
+        "Jagged at every scale": "Its peak is sharp, so even very close points are noticeably "
+        "less than fully alike, and the function jitters between them.",
+        "Smoother than the RBF's": "Its tails do reach further. But smoothness is decided by very "
+        "close points, and there it falls faster.",
+        "Flat, with sudden jumps": "The kernel is continuous, so close points have close features "
+        "and the function does not jump.",
+    },
+    answer="Jagged at every scale",
+)
+
+chapter.add_prediction(
+    "narrow_bumps",
+    question="The targets average about 2. You fit kernel ridge with an RBF bandwidth far smaller "
+    "than the gaps between points. What does it predict in the middle of a gap?",
+    choices={
+        "About the nearest target": "The nearest bump is the largest there, but it has died away "
+        "too, and nothing scales it back up.",
+        "About 2, the mean target": "A model with an intercept would fall back on that. This one "
+        "has only its bumps.",
+        "About 0": "No bump reaches the middle of the gap, and a sum of zeros is zero.",
+    },
+    answer="About 0",
+)
+
+chapter.add_prediction(
+    "wrong_period",
+    question="Carbon dioxide rises and falls once a year. You give the periodic kernel a wrong "
+    "period: 0.9 years, or 2 years. Which forecasts better?",
+    choices={
+        "0.9 years, by far": "It is the nearer number, but it slips by a tenth of a cycle every "
+        "year, and soon matches summer with winter.",
+        "2 years, by far": "Months two years apart are in the same season, and the kernel allows "
+        "two peaks in a period.",
+        "Both lose the seasons": "One does. But a periodic kernel allows any smooth shape within "
+        "its period, and that includes the same shape twice.",
+    },
+    answer="2 years, by far",
+)
+
+chapter.add_prediction(
+    "quadratic_on_three_shapes",
+    question="An SVM with the polynomial kernel of degree 2 meets two moons, two rings, and XOR "
+    "(a 2 × 2 chessboard). Whose shape can its boundary not follow?",
+    choices={
+        "The moons": "They need an S, and a curve of degree 2 never changes the way it bends.",
+        "The rings": "A circle has degree 2: the features x₁² and x₂² are both there.",
+        "XOR": "It defeats every straight line, but the one feature x₁x₂ has the sign of the "
+        "label.",
+    },
+    answer="The moons",
+)
+
+chapter.add_prediction(
+    "lower_penalty",
+    question="Kernel logistic regression with the RBF kernel is fitted to two noisy moons. You "
+    "lower λ from 0.001 to almost zero. What happens to the logistic loss on test points?",
+    choices={
+        "It falls towards zero": "The training loss does. Test points that land on the wrong side "
+        "pay for the growing confidence.",
+        "It levels off where it is": "That can happen with a straight boundary, which cannot "
+        "separate the moons. This one can.",
+        "It ends up far higher": "The fit separates the training points, noise and all, and "
+        "becomes very sure of some wrong answers.",
+    },
+    answer="It ends up far higher",
+)
+
+_GRAM = np.array([[2.0, 1.0], [1.0, 2.0]])
+_LARGER_GRAM = np.array([[1.0, 0.5, 0.1], [0.5, 1.0, 0.4], [0.1, 0.4, 1.0]])
+
+
+@chapter.exercise(
+    cases=[
+        {"K": _GRAM, "y": np.array([1.0, 3.0]), "alpha": np.array([1.0, 0.0]), "lam": 0.5},
+        {
+            "K": _LARGER_GRAM,
+            "y": np.array([1.0, -2.0, 0.5]),
+            "alpha": np.array([0.5, -1.5, 2.0]),
+            "lam": 0.1,
+        },
+    ],
+    hints=[
+        r"Two things involve $\mathbf{w}$: the predictions, and $\lVert\mathbf{w}\rVert^2$.",
+        r"They become $K\boldsymbol{\alpha}$ and $\boldsymbol{\alpha}^\top K\boldsymbol{\alpha}$.",
+        "The residuals are `y - K @ alpha`, and the penalty is `lam * alpha @ K @ alpha`.",
+    ],
+    explanation=r"Put $\mathbf{w} = \Phi^\top\boldsymbol{\alpha}$ into the objective, and $\Phi$ "
+    r"appears only as $\Phi\Phi^\top = K$.",
+    mistakes={
+        "That penalises ‖α‖². The penalty is on w = Φᵀα, whose squared length is αᵀKα.": (
+            lambda K, y, alpha, lam: np.mean((y - K @ alpha) ** 2) + lam * alpha @ alpha
+        ),
+        "That penalises ‖Kα‖², the size of the predictions. ‖w‖² has only one K in it.": (
+            lambda K, y, alpha, lam: np.mean((y - K @ alpha) ** 2) + lam * alpha @ K @ K @ alpha
+        ),
+        "That sums the squared residuals. The training loss is their mean.": (
+            lambda K, y, alpha, lam: np.sum((y - K @ alpha) ** 2) + lam * alpha @ K @ alpha
+        ),
+    },
+)
+def dual_objective(K: Array, y: Array, alpha: Array, lam: float) -> Array | float:
+    """The ridge objective at w = Φᵀα, one number. K is n × n; y and alpha have n entries."""
+    return np.mean((y - K @ alpha) ** 2) + lam * alpha @ K @ alpha
+
+
+def _as_features(answer: Any, rows: int) -> Array:
+    features = np.asarray(answer, dtype=float)
+    if features.ndim != 2 or len(features) != rows:
+        raise ValueError(f"it has shape {features.shape}, and needs one row for each point.")
+    return features
+
+
+def _inner_product_fault(features: Array, gram: Array) -> str | None:
+    products = features @ features.T
+    wrong = np.argwhere(~np.isclose(products, gram, rtol=1e-6))
+    if not len(wrong):
+        return None
+    i, j = wrong[0]
+    return (
+        f"Row {i} times row {j} of your features is {products[i, j]:.4g}, "
+        f"but the kernel of those points is {gram[i, j]:.4g}."
+    )
+
+
+def _judge_quadratic(answer: Any, X: Array) -> str | None:
+    features = _as_features(answer, len(X))
+    if fault := _inner_product_fault(features, (1 + X @ X.T) ** 2):
+        return f"{fault} Check that every monomial is there, scaled by the root of its count."
+    if features.shape[1] != 6:
+        return "The inner products are right. Now do it with six columns, one for each monomial."
+    return None
+
+
+def _scaled_monomials(X: Array, linear: float, mixed: float) -> Array:
+    x1, x2 = X.T
+    return np.column_stack(
+        [np.ones(len(X)), linear * x1, linear * x2, x1**2, mixed * x1 * x2, x2**2]
+    )
+
+
+@chapter.exercise(
+    cases=[
+        {"X": np.array([[1.0, 2.0]])},
+        {"X": np.random.default_rng(0).normal(size=(8, 2)).round(1)},
+    ],
+    judge=_judge_quadratic,
+    hints=[
+        r"Multiply out $(1 + x_1x'_1 + x_2x'_2)^2$. Three of the six terms have a factor 2.",
+        r"Split each term evenly between the points: $2x_1x'_1 = (\sqrt2\,x_1)(\sqrt2\,x'_1)$.",
+        "With `x1, x2 = X.T`, stack the six columns with `np.column_stack`. One is all ones.",
+    ],
+    explanation=r"The square is $1 + 2x_1x'_1 + 2x_2x'_2 + x_1^2x_1'^2 + 2x_1x_2x'_1x'_2 + "
+    r"x_2^2x_2'^2$. Each term is a feature of one point times the same feature of the other.",
+    mistakes={
+        "Those are the right monomials, but three terms of the square have a factor 2, and the "
+        "features must supply it.": lambda X: _scaled_monomials(X, 1, 1),
+        "A factor 2 on a feature comes in from both points, and makes 4. Each needs √2.": (
+            lambda X: _scaled_monomials(X, 2, 2)
+        ),
+        "x₁x₂ has its √2. The terms x₁x₁′ and x₂x₂′ appear twice as well.": (
+            lambda X: _scaled_monomials(X, 1, 2**0.5)
+        ),
+    },
+)
+def quadratic_features(X: Array) -> Array:
+    """X is n × 2. Return Φ, n × 6, such that Φ @ Φ.T equals (1 + X @ X.T) ** 2."""
+    x1, x2 = X.T
+    root = np.sqrt(2)
+    return np.column_stack([np.ones(len(X)), root * x1, root * x2, x1**2, root * x1 * x2, x2**2])
+
+
+def _judge_counter_example(answer: Any) -> str | None:
+    x, c = (np.asarray(part, dtype=float).ravel() for part in answer)
+    if not (len(x) == len(c) > 0 and np.isfinite([*x, *c]).all()):
+        return "x and c must be lists of finite numbers, with one entry of c for each point."
+    K = (np.abs(x[:, None] - x) <= 1).astype(float)
+    value = c @ K @ c
+    if value < -1e-12 * (c @ c):
+        return None
+    if np.linalg.eigvalsh(K)[0] < -1e-9:
+        return f"Those points will do, but cᵀKc is {value:.4g}. Try other signs in c."
+    return (
+        "On those points K has no negative eigenvalue, so no c can work. "
+        "Look for two points that are both close to a third, but not to each other."
+    )
+
+
+@chapter.exercise(
+    cases=[{}],
+    judge=_judge_counter_example,
+    hints=[
+        "Two points are never enough here. Try three.",
+        "Make the middle point close to both ends, and the ends not close to each other.",
+        r"Then $\mathbf{c}^\top K\mathbf{c} = c_1^2 + c_2^2 + c_3^2 + 2c_1c_2 + 2c_2c_3$. Choose "
+        "signs that make the last two terms negative.",
+    ],
+    explanation=r"Here $\mathbf{c}^\top K\mathbf{c} = 3 - 2 - 2 = -1$. If there were features, all "
+    "would have length 1, and an inner product of 1 would make two of them equal. The ends would "
+    "both equal the middle, and yet be orthogonal to each other.",
+    mistakes={
+        "Two points give a matrix of ones or the identity, and both are positive semidefinite. "
+        "You need a third point.": lambda: ([0, 1], [1, -1]),
+        "No entry of K is negative, so c needs both signs to make cᵀKc negative.": (
+            lambda: ([0, 1, 2], [1, 1, 1])
+        ),
+    },
+)
+def counter_example() -> tuple[list[float], list[float]]:
+    """Return (x, c): two lists of numbers, of equal length, for which cᵀKc < 0."""
+    return [0, 1, 2], [1, -1, 1]
+
+
+def _squared_distances(A: Array, B: Array) -> Array:
+    return ((A[:, None] - B) ** 2).sum(axis=2)
+
+
+@chapter.exercise(
+    cases=[
+        {"A": np.array([[0.0]]), "B": np.array([[0.0], [2.0]]), "h": 1.0},
+        {
+            "A": np.array([[0.0, 1.0], [2.0, -1.0], [0.5, 0.5]]),
+            "B": np.array([[1.0, 0.0], [-1.0, 3.0]]),
+            "h": 1.5,
+        },
+    ],
+    hints=[
+        "First find the squared distance from each row of `A` to each row of `B`. Loops are fine.",
+        "`A[:, None] - B` holds every difference. Its shape is (rows of A, rows of B, inputs).",
+        "Square that and sum over `axis=2`. Divide by `2 * h**2`, brackets included, and negate.",
+    ],
+    explanation=r"You will also meet $\lVert\mathbf{a}\rVert^2 - 2\mathbf{a}^\top\mathbf{b} + "
+    r"\lVert\mathbf{b}\rVert^2$, which needs less memory. Far from the origin it subtracts huge, "
+    "nearly equal numbers and loses the distance to rounding. Subtracting first is safe.",
+    mistakes={
+        "The 2 is missing: the squared distance is divided by 2h².": (
+            lambda A, B, h: np.exp(-_squared_distances(A, B) / h**2)
+        ),
+        "The bandwidth is a length, so it is squared along with the distance: 2h², not 2h.": (
+            lambda A, B, h: np.exp(-_squared_distances(A, B) / (2 * h))
+        ),
+        "That uses the distance. The RBF kernel uses its square.": (
+            lambda A, B, h: np.exp(-np.sqrt(_squared_distances(A, B)) / (2 * h**2))
+        ),
+        "In Python, / 2 * h**2 multiplies by h². Write / (2 * h**2).": (
+            lambda A, B, h: np.exp(-_squared_distances(A, B) / 2 * h**2)
+        ),
+    },
+)
+def rbf_gram(A: Array, B: Array, h: float) -> Array:
+    """A and B have one point a row. Entry [i, j] of the result is k(A[i], B[j])."""
+    squared_distances = ((A[:, None] - B) ** 2).sum(axis=2)
+    return np.exp(-squared_distances / (2 * h**2))
+
+
+@chapter.exercise(
+    cases=[
+        {"K": np.eye(2), "y": np.array([2.0, 4.0]), "lam": 0.5, "K_new": np.array([[1.0, 0.5]])},
+        {
+            "K": _LARGER_GRAM,
+            "y": np.array([1.0, -2.0, 0.5]),
+            "lam": 0.1,
+            "K_new": np.array([[0.9, 0.7, 0.2], [0.0, 0.3, 0.8]]),
+        },
+    ],
+    hints=[
+        r"Find $\boldsymbol{\alpha}$ first. Then add up the bumps at each new point.",
+        "`np.linalg.solve(M, y)` computes $M^{-1}\\mathbf{y}$, and `np.eye(n)` is the identity.",
+        "Solve with `K + n * lam * np.eye(n)`. The predictions are `K_new @ alpha`.",
+    ],
+    explanation=r"A row of `K_new` holds the value of every bump at one new point, so its product "
+    r"with $\boldsymbol{\alpha}$ is $f$ there. The inputs themselves are never used.",
+    mistakes={
+        "That adds λI. The loss is a mean over n points, so the matrix is K + nλI.": (
+            lambda K, y, lam, K_new: K_new @ np.linalg.solve(K + lam * np.eye(len(y)), y)
+        ),
+        "That adds nλ to every entry of K. It belongs on the diagonal only.": (
+            lambda K, y, lam, K_new: K_new @ np.linalg.solve(K + len(y) * lam, y)
+        ),
+        "That is α. One step is left: use it to predict at the new points.": (
+            lambda K, y, lam, K_new: np.linalg.solve(K + len(y) * lam * np.eye(len(y)), y)
+        ),
+    },
+)
+def kernel_ridge(K: Array, y: Array, lam: float, K_new: Array) -> Array:
+    """One prediction for each new point. K is n × n; K_new has n columns and a row a new point."""
+    n = len(y)
+    alpha = np.linalg.solve(K + n * lam * np.eye(n), y)
+    return K_new @ alpha
+
+
+def _judge_product(answer: Any, first: Array, second: Array) -> str | None:
+    gram = (first @ first.T) * (second @ second.T)
+    return _inner_product_fault(_as_features(answer, len(first)), gram)
+
+
+@chapter.exercise(
+    cases=[
+        {"first": np.array([[1.0, 2.0]]), "second": np.array([[3.0, 1.0]])},
+        {
+            "first": np.array([[1.0, 2.0], [0.0, -1.0], [3.0, 0.5]]),
+            "second": np.array([[1.0, 0.0, 2.0], [-1.0, 1.0, 0.5], [2.0, 3.0, -1.0]]),
+        },
+    ],
+    judge=_judge_product,
+    hints=[
+        "With 2 features in one kernel and 3 in the other, the product has 6.",
+        "Each new column is a column of `first` times a column of `second`, entry by entry.",
+        "Loop over `first.T` and `second.T`, and pass the products to `np.column_stack`.",
+    ],
+    explanation="A product of two sums is the sum over all pairs of their terms. The numbers of "
+    "features multiply, while the kernel's cost only adds.",
+    mistakes={
+        "Features put end to end give the sum of the kernels. The product needs every pair.": (
+            lambda first, second: np.hstack([first, second])
+        ),
+        "That pairs each column only with the one in the same place. Pair it with all of them.": (
+            lambda first, second: first * second
+        ),
+    },
+)
+def product_features(first: Array, second: Array) -> Array:
+    """Both have n rows. Return Φ with Φ @ Φ.T equal to (first @ first.T) * (second @ second.T)."""
+    return np.column_stack([a * b for a in first.T for b in second.T])
+
+
+@chapter.exercise(
+    cases=[
+        {"K_new": np.array([[0.5, 0.2]]), "alpha": np.array([1.0, -1.0]), "intercept": -0.5},
+        {
+            "K_new": np.array([[0.9, 0.1, 0.0], [0.1, 0.8, 0.1], [0.0, 0.0, 0.0], [0.3, 0.4, 0.1]]),
+            "alpha": np.array([1.5, -2.0, 0.5]),
+            "intercept": 0.4,
+        },
+    ],
+    hints=[
+        "Compute the score of each new point first. The label is its sign.",
+        "The scores are `K_new @ alpha` plus the intercept. `np.where` turns them into labels.",
+    ],
+    explanation="Each support vector votes for its class, more strongly the more alike it is to "
+    "the new point. A point that is like none of them gets the sign of the intercept.",
+    mistakes={
+        "The intercept is missing. Unlike kernel ridge, the SVM has one.": (
+            lambda K_new, alpha, intercept: np.where(K_new @ alpha > 0, 1, -1)
+        ),
+        "Those are the scores. Turn each into a label, +1 or −1.": (
+            lambda K_new, alpha, intercept: K_new @ alpha + intercept
+        ),
+    },
+)
+def svm_predict(K_new: Array, alpha: Array, intercept: float) -> Array:
+    """+1 or −1 for each new point. K_new has a row a new point and a column a support vector."""
+    return np.where(K_new @ alpha + intercept > 0, 1, -1)
+
+
+def _slopes(K: Array, y: Array, alpha: Array) -> Array:
+    return -y / (1 + np.exp(y * (K @ alpha)))
+
+
+@chapter.exercise(
+    cases=[
+        {"K": _GRAM, "y": np.array([1.0, -1.0]), "alpha": np.zeros(2), "lam": 0.5},
+        {
+            "K": _LARGER_GRAM,
+            "y": np.array([1.0, -1.0, -1.0]),
+            "alpha": np.array([0.5, -1.5, 2.0]),
+            "lam": 0.1,
+        },
+    ],
+    hints=[
+        r"Work in order: the scores $K\boldsymbol{\alpha}$, then $z_i$, then the slopes $s_i$.",
+        "`z = y * (K @ alpha)` and `slopes = -y / (1 + np.exp(z))`.",
+        r"Take $K$ out of both terms: $K(\mathbf{s}/n + 2\lambda\boldsymbol{\alpha})$.",
+    ],
+    explanation=r"Changing $\alpha_j$ moves the score of point $i$ at the rate $K_{ij}$, so the "
+    "slopes are multiplied by $K$. It plays the part that $X$ played in logistic regression.",
+    mistakes={
+        "The penalty is λαᵀKα, so its gradient is 2λKα. Yours has 2λα.": (
+            lambda K, y, alpha, lam: K @ _slopes(K, y, alpha) / len(y) + 2 * lam * alpha
+        ),
+        "The penalty is quadratic in α, so its gradient has a factor 2.": (
+            lambda K, y, alpha, lam: K @ (_slopes(K, y, alpha) / len(y) + lam * alpha)
+        ),
+        "The loss is a mean, so its gradient is divided by n.": (
+            lambda K, y, alpha, lam: K @ (_slopes(K, y, alpha) + 2 * lam * alpha)
+        ),
+    },
+)
+def logistic_gradient(K: Array, y: Array, alpha: Array, lam: float) -> Array:
+    """The gradient in alpha, with n entries. K is n × n, and y holds +1 and −1."""
+    z = y * (K @ alpha)
+    slopes = -y / (1 + np.exp(z))
+    return K @ (slopes / len(y) + 2 * lam * alpha)
