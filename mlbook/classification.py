@@ -204,7 +204,7 @@ def _fit(
             f"X has shape {X.shape}, which with {len(names)} classes passes the limit of "
             f"{_MOST_WEIGHTS:,} free weights. Use at most {_MOST_WEIGHTS // rows:,} features."
         )
-    basis = whiten(X, lam, intercept)
+    basis = whiten(X, lam, _checks.flag("intercept", intercept))
     theta = np.zeros(rows * len(basis.features))
     if len(theta):  # with no intercept and only zeros in X, there is nothing to choose
         risk = LinearRisk(basis, loss, lam)
