@@ -1,0 +1,44 @@
+"""The `mlbook` command: open, present and site."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from itertools import pairwise
+
+from mlbook.cli import _open
+from mlbook.cli._errors import CommandError
+
+__all__ = ["main"]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `mlbook` command, and return its exit status."""
+    parser = argparse.ArgumentParser(
+        prog="mlbook", description="An interactive workbook for a first course in machine learning."
+    )
+    parser.add_argument("--version", action="version", version=version("mlbook"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (_open,):
+        module.add_command(commands)
+    ours, jupyters = _split(list(sys.argv[1:] if arguments is None else arguments))
+    options = parser.parse_args(ours)
+    options.jupyter_options = jupyters
+    try:
+        return options.run(options)
+    except (CommandError, OSError) as error:
+        print(f"mlbook: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Set aside what `open` hands to JupyterLab. argparse would take `--port 8890` for a folder."""
+    if arguments[:1] != ["open"] or {"-h", "--help"} & set(arguments):
+        return arguments, []
+    ours, jupyters = arguments[:1], []
+    for before, word in pairwise(arguments):
+        is_value = before.startswith("--") and "=" not in before and not _open.is_switch(before)
+        (jupyters if word.startswith("-") or is_value else ours).append(word)
+    return ours, jupyters

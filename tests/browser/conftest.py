@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from jupyterlab_driver import CHROMIUM, PATIENCE_MS, chromium, jupyterlab
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        reason = "no Chromium: install it, or name a Chrome-like browser in MLBOOK_CHROMIUM"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context.set_default_timeout(PATIENCE_MS)
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as running:
+        yield running
+
+
+@pytest.fixture
+def open_notebook(server, page):
+    """Opens a notebook of `server.folder` by name, and stops its kernel after the test."""
+    yield lambda name: server.open(page, name)
+    server.stop_kernels(page)
