@@ -1,12 +1,13 @@
 """Generate the notebooks from their sources in notebooks/src, and run them to store the outputs."""
 
 import argparse
+import copy
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
-from notebook_sources import METADATA, notebook_from, sources
+from notebook_sources import notebook_from, sources
 
 from mlbook import _book
 from mlbook._save_hook import drop_widget_views
@@ -21,10 +22,12 @@ def build(source: Path, keep_outputs: bool = False) -> None:
         for cell, old in zip(code_cells(notebook), stored, strict=True):
             cell.outputs, cell.execution_count = old.outputs, old.execution_count
     else:
-        options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
-        NotebookClient(notebook, **options).execute()
+        metadata = copy.deepcopy(notebook.metadata)
+        NotebookClient(
+            notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
+        ).execute()
         drop_widget_views(notebook)
-        notebook.metadata = nbformat.from_dict(METADATA)
+        notebook.metadata = metadata  # without the kernel's note of Python's version
     nbformat.write(notebook, target)
 
 

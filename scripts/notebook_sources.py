@@ -51,7 +51,9 @@ def notebook_from(source: Path) -> Any:
         identity = f"{source.stem} {seen.count(cell.source)} {cell.source}"
         cell.id = hashlib.sha256(identity.encode()).hexdigest()[:8]
         seen.append(cell.source)
-    return new_notebook(cells=cells, metadata=METADATA)
+    # `mlbook open` compares this stamp with the one in the student's copy.
+    edition = hashlib.sha256("".join(cell.id for cell in cells).encode()).hexdigest()[:12]
+    return new_notebook(cells=cells, metadata=METADATA | {"mlbook": {"edition": edition}})
 
 
 def expand(cell: Any, source: Path) -> Iterator[Any]:

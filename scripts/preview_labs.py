@@ -1,4 +1,4 @@
-"""Save a contact sheet for each lab of a chapter's source, and print read-outs, times and faults."""
+"""Save a contact sheet for each lab of a chapter's source, and print read-outs and faults."""
 
 import argparse
 import statistics
@@ -15,7 +15,8 @@ from mlbook.labs import Lab
 
 
 def preview(lab: Lab, file: Path) -> None:
-    pictures, seconds = [], []
+    pictures: list[Image.Image] = []
+    seconds = []
     for settings in trials(lab):
         painted, start = lab._canvas.backdrops_painted, time.process_time()
         frame = lab.frame(**settings)

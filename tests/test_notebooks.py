@@ -32,7 +32,7 @@ def test_sources_and_notebooks_pair_up():
 @pytest.mark.parametrize("source", sources(), ids=NAMES)
 def test_the_notebook_has_not_drifted_from_its_source(source):
     def content(notebook):
-        return [(cell.cell_type, cell.metadata, cell.source) for cell in notebook.cells]
+        return notebook.metadata, [(c.cell_type, c.metadata, c.source) for c in notebook.cells]
 
     advice = "run python scripts/build_notebooks.py"
     assert content(stored(source.stem)) == content(notebook_from(source)), advice

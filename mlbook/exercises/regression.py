@@ -1,0 +1,364 @@
+"""Exercises and predictions of chapter 1."""
+
+import numpy as np
+
+from mlbook._checks import Array
+from mlbook.exercises._chapter import Chapter
+
+__all__ = ["chapter"]
+
+chapter = Chapter()
+
+chapter.add_prediction(
+    "valley",
+    question="All the inputs x are positive. You start from the best line and make it steeper. "
+    "To keep the loss as low as you can, what should you do with the intercept?",
+    choices={
+        "Raise it.": "The steeper line is already too high over the data. This lifts it further.",
+        "Leave it where it is.": "That would be right if the inputs were centred on 0. Here the "
+        "line turns about x = 0, to the left of all the data, so it rises at every point.",
+        "Lower it.": "The steeper slope lifts the line at every point, and a lower intercept "
+        "brings it back through the middle of the data.",
+    },
+    answer="Lower it.",
+)
+
+chapter.add_prediction(
+    "balanced",
+    question="How many different lines have residuals that add up to exactly zero?",
+    choices={
+        "One: the best line.": "The best line does, but one equation cannot fix two numbers.",
+        "One for every slope.": "Pick any slope, then slide the line up or down until the misses "
+        "cancel. It then passes through the mean of the data.",
+        "None, unless the points are in a row.": "The residuals need not be zero themselves. "
+        "Positive and negative ones can cancel.",
+    },
+    answer="One for every slope.",
+)
+
+chapter.add_prediction(
+    "collinear",
+    question="Two input columns become almost identical. What happens to the least-squares fit?",
+    choices={
+        "The weights get less reliable; the predictions do not.": "The data pin down w₁ + w₂, "
+        "which is all that the predictions need here. The split between the two is left to noise.",
+        "The weights and the predictions both get less reliable.": "The weights do go wrong, but "
+        "in opposite directions, and on inputs with x₁ ≈ x₂ their errors cancel.",
+        "Both get more reliable, since the columns confirm each other.": "A copy of a column "
+        "brings no new evidence, and the fit has one more weight to find.",
+    },
+    answer="The weights get less reliable; the predictions do not.",
+)
+
+chapter.add_prediction(
+    "long_steps",
+    question="Gradient descent works on this convex bowl with step size 0.1. What will it do "
+    "with steps seven times as long?",
+    choices={
+        "Reach the bottom about seven times as fast.": "Longer steps help only until they "
+        "overshoot. The gradient describes the ground underfoot, not where you land.",
+        "Zigzag, but settle, since the bowl is convex.": "That happens at 0.5. Convexity "
+        "promises that there is no false bottom, not that any step size finds the true one.",
+        "Climb out of the bowl.": "Each step lands higher on the opposite wall. The slope is "
+        "steeper there, so the next step is longer still.",
+    },
+    answer="Climb out of the bowl.",
+)
+
+chapter.add_prediction(
+    "outlier",
+    question="One point lies well above the rest. You move it twice as far above them. "
+    "What does the line with the least absolute loss do?",
+    choices={
+        "It moves twice as far from the good points.": "That is what the squared-loss line "
+        "does, since there a point's pull is proportional to its residual.",
+        "It does not move at all.": "The loss goes up, but by the same amount for every line "
+        "that passes below the point. So the same line stays the best.",
+        "It follows, but less than the squared-loss line.": "A natural guess, but the slope of "
+        "|r| is the same at every distance. The point pulls no harder than it did before.",
+    },
+    answer="It does not move at all.",
+)
+
+chapter.add_prediction(
+    "small_delta",
+    question="As δ shrinks towards 0, the Huber loss of every residual shrinks towards 0 too. "
+    "What happens to the fitted line?",
+    choices={
+        "It joins the absolute-loss line.": "Nearly every point now pulls with the same force δ. "
+        "Equal pulls are a vote, however weak they are.",
+        "It joins the squared-loss line.": "That is the other end. The parabola covers only "
+        "|r| ≤ δ, so a small δ leaves almost no point on it.",
+        "It goes flat, since errors no longer cost anything.": "All lines get cheaper together. "
+        "The fit depends on which is cheapest, not on the size of the loss.",
+    },
+    answer="It joins the absolute-loss line.",
+)
+
+chapter.add_prediction(
+    "leverage",
+    question="Fifteen good points have x between 0 and 10. One bad point sits at x = 55, far "
+    "below their line. Which fits stay with the good points?",
+    choices={
+        "The absolute and Huber fits.": "They cap the point's pull. But a small turn of the line "
+        "shortens that one residual by more than it lengthens all the other fifteen.",
+        "Only the absolute fit.": "It gives each point one vote on the height of the line. On "
+        "the slope, a point far out in x gets many votes.",
+        "None of the three.": "So far out, turning the line gains more at that one point than it "
+        "loses at all the rest, under each of these losses.",
+    },
+    answer="None of the three.",
+)
+
+chapter.add_prediction(
+    "high_tau",
+    question="With τ = 0.9, where will the line lie among the households?",
+    choices={
+        "Below about 90% of them.": "Then it would guess too low for most households, and too "
+        "low is now the expensive mistake.",
+        "Above about 90% of them.": "A household above the line pulls nine times as hard as one "
+        "below. The pulls balance with one above for every nine below.",
+        "Above all of them.": "Too high is cheap but not free. Clearing the last few households "
+        "would cost a little at each of more than 200 others.",
+    },
+    answer="Above about 90% of them.",
+)
+
+chapter.add_prediction(
+    "degree",
+    question="As the degree of the polynomial goes from 1 to 14, what does the training loss do?",
+    choices={
+        "It never rises, and ends at zero.": "A higher degree can always copy the fit before it, "
+        "and 15 weights can hit 15 points exactly.",
+        "It falls, then rises as the curve gets wild.": "The curve does get wild, but between "
+        "the points. The training loss looks only at the points.",
+        "It falls to the size of the noise, and stays there.": "A perfect predictor would stop "
+        "there on new data. On the training set, spare weights go on to fit the noise.",
+    },
+    answer="It never rises, and ends at zero.",
+)
+
+_INPUTS = np.array([[1.0, 4.0], [2.0, -1.0], [0.5, 3.0], [-2.0, 1.0], [3.0, 2.0]])
+_DESIGN = np.column_stack([_INPUTS, np.ones(5)])
+_TARGETS = np.array([3.0, -1.0, 4.0, 0.5, 2.0])
+
+
+@chapter.exercise(
+    cases=[{"X": np.array([[2.0], [5.0]])}, {"X": _INPUTS}],
+    hints=[
+        "The result has the same rows as `X`, and one more column.",
+        "`np.ones(len(X))` has a 1 for each row. "
+        "`np.column_stack([a, b])` puts arrays side by side.",
+    ],
+    explanation="The last weight multiplies 1 in every row, so it is added to every prediction. "
+    "It is the intercept.",
+    mistakes={
+        "The ones are in the first column. That works too, but this book puts them last, so that "
+        "the intercept is the last weight.": lambda X: np.column_stack([np.ones(len(X)), X]),
+        "That adds a row, which is one more example. The 1 is one more feature of each example: "
+        "a column.": lambda X: np.vstack([X, np.ones(X.shape[1])]),
+        "A column of zeros adds nothing to a prediction, whatever its weight. The intercept needs "
+        "ones.": lambda X: np.column_stack([X, np.zeros(len(X))]),
+        "X + 1 adds 1 to every entry. Keep the entries, and add a column.": lambda X: X + 1,
+        "Without an axis, np.append flattens the table into one list. Keep a row for each "
+        "example.": lambda X: np.append(X, np.ones(len(X))),
+    },
+)
+def design_matrix(X: Array) -> Array:
+    """X has shape (n, d). Return it with a last column of ones: shape (n, d + 1)."""
+    return np.column_stack([X, np.ones(len(X))])
+
+
+@chapter.exercise(
+    cases=[
+        {"X": np.array([[0.0, 1.0], [1.0, 1.0], [2.0, 1.0]]), "y": np.array([1.0, 3.0, 5.0])},
+        {"X": _DESIGN, "y": _TARGETS},
+    ],
+    hints=[
+        r"The normal equations have the form $A\mathbf{w} = \mathbf{b}$. What are $A$ and "
+        r"$\mathbf{b}$?",
+        r"$A = X^\top X$ and $\mathbf{b} = X^\top\mathbf{y}$. In numpy, the transpose is `X.T` "
+        "and the matrix product is `@`.",
+    ],
+    explanation="There is one equation for each weight, however many points there are. `solve` "
+    "is quicker and more accurate than multiplying by an inverse.",
+    mistakes={
+        "Xw = y has an equation for each point, and usually no solution. Multiply both sides by "
+        "Xᵀ first.": lambda X, y: np.linalg.solve(X, y),
+        "That is the right-hand side, Xᵀy. Now solve for w.": lambda X, y: X.T @ y,
+        "That multiplies by XᵀX, where you need to undo it: use np.linalg.solve.": lambda X, y: (
+            X.T @ X @ X.T @ y
+        ),
+        "For an array, 1 / A and A ** -1 invert each entry, which is not the inverse of the "
+        "matrix. Use np.linalg.solve.": lambda X, y: (1 / (X.T @ X)) @ X.T @ y,
+    },
+)
+def least_squares(X: Array, y: Array) -> Array:
+    """X is a design matrix, with its ones already in it. Return one weight for each column."""
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+@chapter.exercise(
+    cases=[
+        {
+            "X": np.array([[1.0], [2.0], [0.0]]),
+            "y": np.array([1.0, 4.0, 0.0]),
+            "w": np.array([0.0]),
+            "eta": 0.1,
+        },
+        {"X": _DESIGN, "y": _TARGETS, "w": np.array([1.0, -1.0, 0.5]), "eta": 0.05},
+    ],
+    hints=[
+        "Work out the gradient at `w` first. It has one entry for each weight.",
+        r"The gradient is $\frac{2}{n}X^\top(X\mathbf{w} - \mathbf{y})$, and $n$ is `len(y)`. "
+        "Subtract `eta` times that from `w`.",
+    ],
+    explanation="The gradient points uphill, so we subtract it. Because the loss is a mean, a "
+    "good step size does not change when you collect more data of the same kind.",
+    mistakes={
+        "That step goes uphill. Subtract the gradient, and check that it holds Xw − y, not "
+        "y − Xw.": lambda X, y, w, eta: w + eta * 2 / len(y) * X.T @ (X @ w - y),
+        "That is the gradient of the sum of squares. The training loss is the mean, so divide "
+        "by n.": lambda X, y, w, eta: w - eta * 2 * X.T @ (X @ w - y),
+        "The step is half as long as it should be: the derivative of r² is 2r.": (
+            lambda X, y, w, eta: w - eta / len(y) * X.T @ (X @ w - y)
+        ),
+        "That is the gradient, and it is right. Now use it to move w.": lambda X, y, w, eta: (
+            2 / len(y) * X.T @ (X @ w - y)
+        ),
+    },
+)
+def descent_step(X: Array, y: Array, w: Array, eta: float) -> Array:
+    """X is a design matrix. Return the weights after one step of size eta from w."""
+    gradient = 2 / len(y) * X.T @ (X @ w - y)
+    return w - eta * gradient
+
+
+@chapter.exercise(
+    cases=[
+        {"r": np.array([1.0, 3.0]), "delta": 2.0},
+        {"r": np.array([-4.0, -0.5, -0.2, 0.0, 0.4, 0.7, 10.0]), "delta": 0.5},
+    ],
+    hints=[
+        "Compute both formulas for the whole array, then choose between them entry by entry.",
+        "`np.where(condition, a, b)` takes `a` where the condition holds, and `b` elsewhere. "
+        "Both the condition and the straight part need `np.abs(r)`.",
+    ],
+    explanation=r"At $\lvert r\rvert = \delta$ both pieces equal $\delta^2/2$. Trying the place "
+    "where the pieces meet is a quick test of any formula with cases.",
+    mistakes={
+        "The parabola lacks its ½, so the loss jumps at δ: from δ² down to δ²/2.": (
+            lambda r, delta: np.where(abs(r) <= delta, r**2, delta * (abs(r) - delta / 2))
+        ),
+        "The straight part must start at δ²/2, where the parabola ends. Subtract δ/2 from |r| "
+        "before you multiply by δ.": lambda r, delta: np.where(
+            abs(r) <= delta, r**2 / 2, delta * abs(r)
+        ),
+        "The straight part has slope 1. It should carry on with the parabola's slope at δ, which "
+        "is δ.": lambda r, delta: np.where(abs(r) <= delta, r**2 / 2, abs(r) - delta / 2),
+        "Large negative residuals are still on the parabola. Compare |r| with δ, not r.": (
+            lambda r, delta: np.where(r <= delta, r**2 / 2, delta * (abs(r) - delta / 2))
+        ),
+        "A large negative residual gets a negative loss. The straight part needs |r| too.": (
+            lambda r, delta: np.where(abs(r) <= delta, r**2 / 2, delta * (r - delta / 2))
+        ),
+    },
+)
+def huber_loss(r: Array, delta: float) -> Array:
+    """Return the Huber loss of each residual in the array r."""
+    size = np.abs(r)
+    return np.where(size <= delta, r**2 / 2, delta * (size - delta / 2))
+
+
+@chapter.exercise(
+    cases=[
+        {"r": np.array([2.0]), "tau": 0.9},
+        {"r": np.array([-3.0, -0.5, 0.0, 1.0, 4.0]), "tau": 0.25},
+    ],
+    hints=[
+        "For any one residual, at most one of the two terms is not zero.",
+        "`np.maximum(r, 0)` works entry by entry. `np.max` does something else: it finds the "
+        "largest entry.",
+    ],
+    explanation=r"`np.maximum(r, 0)` is how much too low the guess was, and `np.maximum(-r, 0)` "
+    r"how much too high. Neither is ever negative.",
+    mistakes={
+        "It looks as if τ and 1 − τ are swapped: r > 0 means that the model guessed too low.": (
+            lambda r, tau: (1 - tau) * np.maximum(r, 0) + tau * np.maximum(-r, 0)
+        ),
+        "A guess that is too high gets a negative loss. For r < 0 the size of the miss is −r.": (
+            lambda r, tau: np.where(r > 0, tau * r, (1 - tau) * r)
+        ),
+        "That is the mean, the training loss. Return one loss for each residual.": lambda r, tau: (
+            np.mean(np.maximum(tau * r, (tau - 1) * r))
+        ),
+        "np.max finds the largest entry of an array. To compare each entry with 0, use "
+        "np.maximum.": lambda r, tau: tau * np.max(r, 0) + (1 - tau) * np.max(-r, 0),
+    },
+)
+def quantile_loss(r: Array, tau: float) -> Array:
+    """Return the quantile loss of each residual in the array r."""
+    return tau * np.maximum(r, 0) + (1 - tau) * np.maximum(-r, 0)
+
+
+@chapter.exercise(
+    cases=[
+        {"cost_low": 3.0, "cost_high": 1.0},
+        {"cost_low": 0.5, "cost_high": 2.0},
+        {"cost_low": 7.0, "cost_high": 7.0},
+    ],
+    hints=[
+        "Scaling a loss does not move its minimiser, so only the ratio of the two costs matters.",
+        r"The slopes $\tau$ and $1 - \tau$ add up to 1. What must you divide both costs by, so "
+        "that they add up to 1 as well?",
+    ],
+    explanation=r"If a lost sale costs three times as much as a stale loaf, $\tau = 0.75$: she "
+    "should bake enough to meet the demand on three days out of four.",
+    mistakes={
+        "That is 1 − τ. When too few is the dearer mistake, she should aim high, with τ above "
+        "½.": lambda cost_low, cost_high: cost_high / (cost_low + cost_high),
+        "That ratio equals τ / (1 − τ). Solve for τ, which lies between 0 and 1.": (
+            lambda cost_low, cost_high: cost_low / cost_high
+        ),
+    },
+)
+def tau_from_costs(cost_low: float, cost_high: float) -> float:
+    """Return τ, given the cost of each unit too low and of each unit too high."""
+    return cost_low / (cost_low + cost_high)
+
+
+def _judge_daily_features(answer: Array, t: Array) -> str | None:
+    columns = np.asarray(answer, dtype=float)
+    if columns.shape != (len(t), 2):
+        return f"The shape is {columns.shape}, and should be {(len(t), 2)}: a row for each hour."
+    if not np.isfinite(columns).all():
+        return "Some of those features are nan or inf."
+    for shift in (0, 1):
+        wave = np.sin(2 * np.pi * t / 24 + shift)
+        if not np.allclose(columns @ np.linalg.lstsq(columns, wave)[0], wave):
+            return f"No weighted sum of your two columns gives the wave with a = 1, b = {shift}."
+    return None
+
+
+@chapter.exercise(
+    cases=[{"t": np.array([0.0, 3.0, 6.0, 10.0, 17.0, 23.0])}],
+    judge=_judge_daily_features,
+    hints=[
+        r"$\sin(u + b) = \sin u\cos b + \cos u\sin b$.",
+        r"With $u = \omega t$, which factors depend on $t$? Those are the features. The rest, "
+        r"$a\cos b$ and $a\sin b$, are the weights.",
+    ],
+    explanation=r"$a\sin(\omega t + b) = w_1\sin\omega t + w_2\cos\omega t$, with $w_1 = a\cos b$ "
+    r"and $w_2 = a\sin b$. Least squares finds the weights, and so the size and the shift.",
+    mistakes={
+        "These repeat every 2π hours. Multiply t by ω = 2π/24, so that they repeat every day.": (
+            lambda t: np.column_stack([np.sin(t), np.cos(t)])
+        ),
+        "The right features, but as rows. A design matrix has a row for each example: use "
+        "np.column_stack.": lambda t: np.array([np.sin(np.pi * t / 12), np.cos(np.pi * t / 12)]),
+    },
+)
+def daily_features(t: Array) -> Array:
+    """t holds n hours. Return the two features of each: shape (n, 2)."""
+    omega = 2 * np.pi / 24
+    return np.column_stack([np.sin(omega * t), np.cos(omega * t)])
