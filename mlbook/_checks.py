@@ -134,6 +134,12 @@ def count(name: str, value: int, least: int = 1) -> int:
     return int(value)
 
 
+def flag(name: str, value: bool) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} is {value!r}, but it must be True or False.")
+    return bool(value)
+
+
 def _is_real(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 

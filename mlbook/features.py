@@ -61,8 +61,10 @@ class Standardiser(FrozenArrays):
 def fit_standardiser(X: ArrayLike) -> Standardiser:
     """Learn each column's mean and standard deviation from the training rows `X`.
 
-    A constant column keeps scale 1, and so maps to zero.
+    A column that is constant, up to rounding, keeps scale 1, and so maps to zero.
     """
     X = _checks.matrix(X)
-    varies = X.min(axis=0) < X.max(axis=0)
-    return Standardiser(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1))
+    size = np.maximum(np.abs(X).max(axis=0), np.finfo(float).tiny)  # squares of X could overflow
+    varies = np.ptp(X / size, axis=0) > 4 * np.finfo(float).eps
+    deviation = size * (X / size).std(axis=0)
+    return Standardiser(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, deviation, 1))

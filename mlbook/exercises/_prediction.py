@@ -38,7 +38,8 @@ class Prediction:
         return {
             "text/plain": "\n- ".join([f"Predict. {self.question}", *self.choices]),
             "text/html": f"<p><b>Predict.</b> {escape(self.question)}</p><ol>{choices}</ol>"
-            f"<details><summary>Choose, then show the answer</summary><ol>{verdicts}</ol></details>",
+            f"<details><summary>Choose, then show the answer</summary>"
+            f"<ol>{verdicts}</ol></details>",
         }
 
     def _verdict(self, choice: str) -> str:

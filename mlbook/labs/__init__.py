@@ -4,6 +4,8 @@ from mlbook.labs import draw, theme
 from mlbook.labs._controls import Choice, Player, Point, Points, Slider, Toggle
 from mlbook.labs._frame import Frame
 from mlbook.labs._lab import Lab, lab
+from mlbook.labs._progress import progress
+from mlbook.labs._table_picker import TablePicker
 
 __all__ = [
     "Choice",
@@ -13,8 +15,10 @@ __all__ = [
     "Point",
     "Points",
     "Slider",
+    "TablePicker",
     "Toggle",
     "draw",
     "lab",
+    "progress",
     "theme",
 ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.transforms import Bbox, Transform
+from matplotlib.transforms import Bbox
 
 from mlbook.labs._controls import Control, Points, Slider
 from mlbook.labs._panel import Panel
@@ -20,7 +20,7 @@ class Handle:
     control: Points | Slider
     row: int
     box: Bbox
-    to_figure: Transform
+    to_figure: Any
 
     def place(self, setting: Any) -> dict[str, Any]:
         moves = self.control._drag
@@ -45,7 +45,9 @@ class Handle:
             return control.values[np.clip(index, 0, len(control.values) - 1)]
         points = np.array(setting, ndmin=2)
         if by is not None:
-            to = self.to_figure.transform(points[self.row]) + _KEY_STEP * self.box.size * by
+            to = self.to_figure.transform(points[self.row]) + _KEY_STEP * np.multiply(
+                by, self.box.size
+            )
         free = ["x" in control._drag, "y" in control._drag]
         points[self.row, free] = self._data_at(to)[free]
         return points.reshape(np.shape(setting))

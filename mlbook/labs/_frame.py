@@ -17,7 +17,7 @@ class Frame:
 
     def _image(self) -> Image.Image:
         height, width, _ = self.pixels.shape
-        return Image.frombuffer("RGBX", (width, height), self.pixels.data, "raw", "RGBX", 0, 1)
+        return Image.frombuffer("RGBX", (width, height), self.pixels, "raw", "RGBX", 0, 1)
 
     def _jpeg(self) -> bytes:
         """Ten times quicker to write than PNG. Full colour resolution keeps thin lines sharp."""

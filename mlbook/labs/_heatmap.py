@@ -24,7 +24,7 @@ class Heatmap(Artist):
         # The renderer counts rows from the bottom.
         colours = self._colours[:: -1 if box.height > 0 else 1, :: 1 if box.width > 0 else -1]
         image = Image.fromarray(np.ascontiguousarray(colours))
-        source = (shown.get_points() - box.min) / abs(box.size) * image.size
+        source = (shown.get_points() - box.min) / np.abs(box.size) * image.size
         resampling = Image.Resampling.BILINEAR if self._smooth else Image.Resampling.NEAREST
         image = image.resize((round(shown.width), round(shown.height)), resampling, (*source.flat,))
         renderer.draw_image(renderer.new_gc(), shown.x0, shown.y0, np.array(image))

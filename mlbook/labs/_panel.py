@@ -81,10 +81,8 @@ class Panel(Axes):
 
     def set_axis_off(self) -> None:
         """As `Axes.set_axis_off`, and the picture takes the room that the ticks had."""
-        self.dressing.append("axis off")
-        if self.axison:
-            super().set_axis_off()
-            self.set_position(self._inset(self.figure, _MARGINS_WITHOUT_AXES))
+        super().set_axis_off()
+        self.set_position(self._inset(self.figure, _MARGINS_WITHOUT_AXES))
 
     def _inset(self, figure: Any, margins: list[list[float]]) -> Bbox:
         return Bbox(self._cell.get_points() + margins / figure.get_size_inches())

@@ -3,7 +3,8 @@
 import base64
 import html
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -75,26 +76,26 @@ class View:
     def _on_input(self, change: dict[str, Any]) -> None:
         if self._holding:
             return
-        if change["owner"] not in self._players:
-            self._quietly(lambda: [player.rewind() for player in self._players])
-        self._redraw()
+        with self._one_redraw():
+            if change["owner"] not in self._players:
+                for player in self._players:
+                    player.rewind()
 
     def _reset(self, _: object) -> None:
-        def restore() -> None:
+        with self._one_redraw():
             for player in self._players:
                 player.stop()
             for name, widget in self.inputs.items():
                 widget.value = self._controls[name].default
 
-        self._quietly(restore)
-        self._redraw()
-
-    def _quietly(self, change: Callable[[], object]) -> None:
+    @contextmanager
+    def _one_redraw(self) -> Iterator[None]:
         self._holding = True
         try:
-            change()
+            yield
         finally:
             self._holding = False
+        self._redraw()
 
     def _on_drag(self, _: object, move: dict[str, Any], __: object) -> None:
         # Answering first lets the browser have its next move ready when this frame is done.
@@ -111,13 +112,14 @@ class View:
                 frame = self._render(settings, self.picture.device_width)
             except Exception as error:
                 self.picture.readout, self.picture.failed = _explain(error), True
-                frame = None
+                return None
             else:
                 self._handles = handles_of(self._controls, self._canvas.panels)
                 self.picture.jpeg = frame._jpeg()
                 self.picture.readout, self.picture.failed = frame.readout, False
-            self.picture.handles = [handle.place(settings[handle.name]) for handle in self._handles]
-        return frame
+                return frame
+            finally:
+                self.picture.handles = [h.place(settings[h.name]) for h in self._handles]
 
 
 def _explain(error: Exception) -> str:

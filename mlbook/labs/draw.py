@@ -12,13 +12,15 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Colormap, to_rgb
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, PathPatch, Rectangle
+from matplotlib.patches import FancyArrowPatch, Patch, PathPatch, Rectangle
 from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array
 from mlbook.labs import theme
 from mlbook.labs._heatmap import Heatmap
+from mlbook.labs._network_diagram import unit_maps, unit_values
+from mlbook.labs.theme import _Style
 
 __all__ = [
     "arrow",
@@ -35,6 +37,8 @@ __all__ = [
     "points",
     "regions",
     "residuals",
+    "unit_maps",
+    "unit_values",
 ]
 
 _Score = Callable[[Array], ArrayLike]
@@ -62,7 +66,11 @@ def classes(
         labels, names = [-1, 1], ["y = −1", "y = +1"] if names is None else names
     for index, label in enumerate(labels):
         marker = _MARKERS[index % len(_MARKERS)]
-        look = {"color": _class_colour(index), "marker": marker, "markersize": 6 + (marker == "^")}
+        look: _Style = {
+            "color": _class_colour(index),
+            "marker": marker,
+            "markersize": 6 + (marker == "^"),
+        }
         name = literal(label if names is None else names[index])
         points(ax, *X[y == label].T, **look | {"label": name} | normalize_kwargs(style, Line2D))
 
@@ -135,7 +143,7 @@ def contours(
 def curves(ax: Axes, x: ArrayLike, Y: ArrayLike, **style: Any) -> None:
     """One curve for each row of `Y`. `color` may be a list, with a colour a curve."""
     paths: Any = np.stack(np.broadcast_arrays(np.ravel(x), np.atleast_2d(Y)), axis=-1)
-    look = {"color": theme.BLUE, "linewidth": 1} | normalize_kwargs(style, LineCollection)
+    look: _Style = {"color": theme.BLUE, "linewidth": 1} | normalize_kwargs(style, LineCollection)
     ax.add_collection(LineCollection(paths, **look))
     ax.autoscale_view()
 
@@ -154,8 +162,9 @@ def bars(
 
 def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, **style: Any) -> None:
     """An arrow between two points."""
-    shape = {"arrowstyle": "-|>", "mutation_scale": 14, "shrinkA": 0, "shrinkB": 0, "zorder": 4}
-    look = {"color": theme.INK, "linewidth": 1.6} | normalize_kwargs(style, FancyArrowPatch)
+    shape: _Style = {"arrowstyle": "-|>", "mutation_scale": 14, "shrinkA": 0, "shrinkB": 0}
+    look: _Style = {"color": theme.INK, "linewidth": 1.6, "zorder": 4}
+    look |= normalize_kwargs(style, Patch)
     tail, head = (tuple(np.ravel(point)) for point in (start, end))
     if tail != head:
         ax.add_artist(FancyArrowPatch(tail, head, **shape | look))
@@ -185,7 +194,7 @@ def confusion(ax: Axes, counts: ArrayLike, names: Sequence[object]) -> None:
     ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5))
     ax.set(xlabel="predicted", ylabel="true")
     ax.set_xticks(places, [literal(name) for name in names])
-    upright = {"rotation": 90, "va": "center"} if len(names) <= 4 else {}
+    upright: _Style = {"rotation": 90, "va": "center"} if len(names) <= 4 else {}
     ax.set_yticks(places, [literal(name) for name in names], **upright)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     heatmap(ax, shares, 0, 1.6, cmap=theme.AMOUNT)
@@ -202,7 +211,7 @@ def literal(text: object) -> str:
     return "\N{ZERO WIDTH SPACE}" * escaped.startswith("_") + escaped
 
 
-def _plot(ax: Axes, x: Any, y: Any, usual: dict[str, Any], style: dict[str, Any]) -> None:
+def _plot(ax: Axes, x: Any, y: Any, usual: _Style, style: _Style) -> None:
     ax.plot(x, y, **usual | normalize_kwargs(style, Line2D))
 
 
@@ -227,7 +236,7 @@ def _level_curves(xs: ArrayLike, ys: ArrayLike, Z: ArrayLike, levels: ArrayLike)
 
 
 def _tint(ax: Axes, xs: Array, ys: Array, leads: Array) -> None:
-    def look(index: int) -> dict[str, Any]:
+    def look(index: int) -> _Style:
         pale = 1 - _TINT * (1 - np.array(to_rgb(_class_colour(index))))
         return {"facecolor": pale, "edgecolor": "none", "zorder": 0}
 
