@@ -1,0 +1,416 @@
+"""Exercises and predictions of chapter 2."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlbook import regression
+from mlbook._checks import Array, Indices
+from mlbook.exercises._chapter import Chapter
+
+__all__ = ["chapter"]
+
+_Masks = NDArray[np.bool_]
+
+chapter = Chapter()
+
+chapter.add_prediction(
+    "four_times_the_data",
+    question="A fixed model's mean loss varies from sample to sample. "
+    "What happens to that spread if each sample has 40 points instead of 10?",
+    choices={
+        "It falls to a quarter": "The variance does. The spread is its square root.",
+        "It falls to a half": "The variance of a mean falls like 1/n, so its spread like 1/√n.",
+        "It stays the same": "Each single loss is as variable as before, but in a larger sample "
+        "the high and low ones cancel more.",
+    },
+    answer="It falls to a half",
+)
+
+chapter.add_prediction(
+    "larger_test_set",
+    question="You keep the training set and make the test set ten times larger. What changes?",
+    choices={
+        "The model's true risk falls": "The model never sees the test set. It is the same model, "
+        "with the same risk.",
+        "The test loss nears the training loss": "Those two measure different things, and no "
+        "amount of testing closes the gap between them.",
+        "The test loss nears the true risk": "More test points measure the same model more "
+        "precisely. They do not improve it.",
+    },
+    answer="The test loss nears the true risk",
+)
+
+chapter.add_prediction(
+    "degree_fifteen",
+    question="On 30 noisy points, a polynomial of degree 15 has a far higher true risk than a "
+    "cubic. How do the two compare on 300 points?",
+    choices={
+        "They are about equally good": "With 300 points there are no wide gaps to swing in, and "
+        "the noise mostly averages out.",
+        "Degree 15 is still far worse": "It has as many parameters as before, but overfitting "
+        "depends on how many points there are to pin them down.",
+        "Degree 15 is now far better": "It can follow the wave more closely, but the cubic is "
+        "already near the noise, which no model beats.",
+    },
+    answer="They are about equally good",
+)
+
+chapter.add_prediction(
+    "average_of_wild_fits",
+    question="Polynomials of degree 12 through 16 noisy points swing wildly. "
+    "What does the average of 300 of them, each with fresh noise, look like?",
+    choices={
+        "As wild as any one of them": "That would need them to swing the same way. Each follows "
+        "its own noise, so the swings cancel.",
+        "Close to a flat line": "The swings cancel, but the wave is in every training set, and "
+        "it survives the averaging.",
+        "Close to the true curve": "The class is rich enough to follow the wave, and the noise "
+        "pushes each fit up as often as down.",
+    },
+    answer="Close to the true curve",
+)
+
+chapter.add_prediction(
+    "huge_penalty",
+    question="What does a ridge fit turn into as λ becomes huge?",
+    choices={
+        "The best straight line": "The weight of x pays the penalty like every other, so the "
+        "slope goes too.",
+        "A flat line at the mean of y": "Every weight goes to zero. The intercept is free, and "
+        "the best constant under squared loss is the mean.",
+        "A flat line at zero": "That would happen if the intercept were penalised. It is not, "
+        "so it still fits the level of the data.",
+    },
+    answer="A flat line at the mean of y",
+)
+
+chapter.add_prediction(
+    "useless_columns",
+    question="Five of eight columns are random numbers. At λ = 10, a very strong penalty, "
+    "how many of ridge's eight weights are exactly zero?",
+    choices={
+        "None of them": "Ridge makes every weight small, but a tiny weight costs almost nothing "
+        "once squared, so none is removed.",
+        "The five random ones": "Ridge cannot tell that they are useless. Each fits a little of "
+        "the noise, and keeps a little weight.",
+        "All eight of them": "They look like zero on a plot, but they only approach it. The "
+        "lasso's eight really are zero here.",
+    },
+    answer="None of them",
+)
+
+chapter.add_prediction(
+    "nudge_the_data",
+    question="The lasso has set a weight to zero, with λ well past the value where that happened. "
+    "You change the data slightly. What does that weight do?",
+    choices={
+        "It moves slightly off zero": "A ridge weight would. The lasso's stays until the loss "
+        "pulls on it harder than λ.",
+        "It stays exactly at zero": "The answer sits in a corner of the diamond, and nearby "
+        "ellipses touch at a corner too.",
+        "It jumps to a large value": "The answer moves continuously here. When a weight does "
+        "leave zero, it leaves gradually.",
+    },
+    answer="It stays exactly at zero",
+)
+
+chapter.add_prediction(
+    "leave_one_out",
+    question="You cross-validate on 30 points with 30 folds instead of 5. "
+    "What happens to the fitted curves, one for each fold?",
+    choices={
+        "They differ more from each other": "Each is scored on one point only, so their scores "
+        "differ more. But each is fitted on 29.",
+        "They become one and the same": "Nearly, but leaving out a lone point near an end can "
+        "still move the curve a long way.",
+        "Most of them nearly coincide": "Any two of them share 28 of their 29 training points.",
+    },
+    answer="Most of them nearly coincide",
+)
+
+chapter.add_prediction(
+    "best_of_a_hundred",
+    question="A hundred models all have true risk 0.11, of which 0.09 is noise. You pick the one "
+    "that does best on 20 test points. What is its test loss, on average?",
+    choices={
+        "Below 0.09": "The noise limits the true risk, not a lucky score. Among a hundred "
+        "models, one will happen to match these 20 points.",
+        "Between 0.09 and 0.11": "It is below 0.11, but 0.09 is no barrier: it limits the true "
+        "risk, not the loss on points used for choosing.",
+        "About 0.11": "That holds for any model named in advance. The winner was named after "
+        "the scores were in.",
+    },
+    answer="Below 0.09",
+)
+
+
+def _mean_and_error(values: Array, ddof: int = 1) -> tuple[float, float]:
+    return values.mean(), values.std(ddof=ddof) / np.sqrt(len(values))
+
+
+@chapter.exercise(
+    cases=[
+        {"y": np.array([1.0, 5.0]), "predicted": np.array([0.0, 2.0])},
+        {"y": np.array([0.5, -1, 2, 3, 0]), "predicted": np.array([1.0, 1, 1.5, 0, 0.25])},
+    ],
+    hints=[
+        "Start with an array of $m$ losses, one a point. Both answers come from that array.",
+        r"The estimate is its mean. The standard error is its standard deviation over $\sqrt{m}$.",
+        "With `losses = (y - predicted) ** 2`, the deviation is `losses.std(ddof=1)`.",
+    ],
+    explanation="The test loss is a mean of $m$ independent losses, so its variance is that of "
+    "one loss divided by $m$.",
+    mistakes={
+        "That is the spread of one loss. The mean of m losses is steadier: divide by √m.": (
+            lambda y, predicted: (
+                np.mean((y - predicted) ** 2),
+                np.std((y - predicted) ** 2, ddof=1),
+            )
+        ),
+        "It looks as if you took the deviation of the residuals. We are averaging their squares, "
+        "so it is the deviation of the squares that matters.": lambda y, predicted: (
+            np.mean((y - predicted) ** 2),
+            _mean_and_error(y - predicted)[1],
+        ),
+        "Nearly: numpy's std divides by m unless you pass ddof=1.": (
+            lambda y, predicted: _mean_and_error((y - predicted) ** 2, ddof=0)
+        ),
+        "It looks as if you divided the deviation by m. The variance falls like 1/m, so the "
+        "deviation falls like 1/√m.": lambda y, predicted: (
+            np.mean((y - predicted) ** 2),
+            np.std((y - predicted) ** 2, ddof=1) / len(y),
+        ),
+    },
+)
+def estimate_risk(y: Array, predicted: Array) -> tuple[float, float]:
+    """From two arrays of length m, return the pair (mean squared loss, its standard error)."""
+    losses = (y - predicted) ** 2
+    return losses.mean(), losses.std(ddof=1) / np.sqrt(len(losses))
+
+
+@chapter.exercise(
+    cases=[
+        {"predictions": np.array([2.0, 6.0]), "target": 1.0},
+        {"predictions": np.array([0.5, -1.0, 0.2, 1.5, -0.4]), "target": 0.9},
+    ],
+    hints=[
+        r"Both terms need the average prediction, $\bar f$.",
+        r"Bias compares $\bar f$ with the target. Variance compares each prediction with $\bar f$.",
+        "The variance is `np.mean((predictions - average) ** 2)`. The target plays no part in it.",
+    ],
+    explanation="The two add up to `np.mean((predictions - target) ** 2)`. There is no noise "
+    "term, because `target` is the true value and not a noisy reading of it.",
+    mistakes={
+        "It looks as if you squared each error and then averaged, which gives the whole error. "
+        "For the bias, average the predictions first.": lambda predictions, target: (
+            np.mean((predictions - target) ** 2),
+            predictions.var(),
+        ),
+        "It looks as if your variance is measured from the target. Measure it from the average "
+        "prediction.": lambda predictions, target: (
+            (predictions.mean() - target) ** 2,
+            np.mean((predictions - target) ** 2),
+        ),
+        "Your first number is the bias itself. It is the square that adds to the variance.": (
+            lambda predictions, target: (predictions.mean() - target, predictions.var())
+        ),
+        "It looks as if you used ddof=1. The parts add up exactly only with a plain mean.": (
+            lambda predictions, target: (
+                (predictions.mean() - target) ** 2,
+                predictions.var(ddof=1),
+            )
+        ),
+    },
+)
+def split_the_error(predictions: Array, target: float) -> tuple[float, float]:
+    """From one prediction a model, return the pair (squared bias, variance)."""
+    average = predictions.mean()
+    return (average - target) ** 2, np.mean((predictions - average) ** 2)
+
+
+def _scaled_like(reference: Array, X: Array, axis: int | None = 0) -> Array:
+    return (X - reference.mean(axis=axis)) / reference.std(axis=axis)
+
+
+@chapter.exercise(
+    cases=[
+        {"X_train": np.array([[1.0], [5.0]]), "X_test": np.array([[3.0], [9.0]])},
+        {
+            "X_train": np.array([[1.0, 100], [2, 300], [6, 200], [3, 800]]),
+            "X_test": np.array([[0.0, 500], [4, 100], [5, 900]]),
+        },
+    ],
+    hints=[
+        "The model was fitted on scaled training rows. A new row must go through the same map.",
+        "Take a mean and a standard deviation for each column of `X_train`, with `axis=0`.",
+        "Subtract `X_train.mean(axis=0)` from `X_test`, and divide by the matching deviations.",
+    ],
+    explanation="The scaled test columns do not have mean 0, and should not: if the test "
+    "points are larger than the training points, the model needs to know.",
+    mistakes={
+        "It looks as if you used the test rows' own statistics. Then a point's prediction would "
+        "depend on which others arrive with it. Use those of X_train.": (
+            lambda X_train, X_test: _scaled_like(X_test, X_test)
+        ),
+        "It looks as if you pooled training and test rows, so the test set has leaked into the "
+        "model. Use X_train alone.": (
+            lambda X_train, X_test: _scaled_like(np.vstack([X_train, X_test]), X_test)
+        ),
+        "It looks as if one mean and one deviation serve the whole table. Each column needs its "
+        "own: pass axis=0.": lambda X_train, X_test: _scaled_like(X_train, X_test, axis=None),
+    },
+)
+def standardise(X_train: Array, X_test: Array) -> Array:
+    """Return X_test (m × p), standardised for a model that is fitted on X_train (n × p)."""
+    return (X_test - X_train.mean(axis=0)) / X_train.std(axis=0)
+
+
+def _ridge(X: Array, y: Array, lam: float) -> tuple[Array, float]:
+    model = regression.fit_ridge(X, y, lam=lam)
+    return model.weights, model.intercept
+
+
+def _ridge_with_penalised_intercept(X: Array, y: Array, lam: float) -> tuple[Array, float]:
+    design = np.column_stack([X, np.ones(len(y))])
+    weights = regression.fit_ridge(design, y, lam=lam, intercept=False).weights
+    return weights[:-1], weights[-1]
+
+
+def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, float]:
+    weights = regression.fit_ridge(X, y, lam=lam, intercept=False).weights
+    return weights, y.mean() - X.mean(axis=0) @ weights
+
+
+@chapter.exercise(
+    cases=[
+        {"X": np.array([[1.0], [3.0]]), "y": np.array([2.0, 6.0]), "lam": 1.0},
+        {
+            "X": np.array([[1.0, 2], [2, 0], [4, 3], [5, 7], [0, 1]]),
+            "y": np.array([3.0, 1, 8, 9, 4]),
+            "lam": 0.3,
+        },
+    ],
+    hints=[
+        "Subtract each column's mean from `X`, and the mean of `y` from `y`. Keep both means.",
+        r"Build $X^\top X + n\lambda I$ from the centred `X`, with `np.eye(p)` for $I$, and pass "
+        "it to `np.linalg.solve`.",
+        "The fit must predict the mean of `y` at the mean row, so the intercept is "
+        "`y.mean() - X.mean(axis=0) @ weights`.",
+    ],
+    explanation="Centring takes the intercept out of the problem, so the penalty never touches "
+    "it. The factor $n$ is there because our loss is a mean and not a sum.",
+    mistakes={
+        "It looks as if you added λI. That penalises a sum of losses; ours is a mean, so add "
+        "nλI.": lambda X, y, lam: _ridge(X, y, lam / len(y)),
+        "It looks as if you appended a column of ones, which penalises the intercept. Centre "
+        "the data instead.": _ridge_with_penalised_intercept,
+        "It looks as if X was not centred before you solved for the weights.": (
+            _ridge_without_centring
+        ),
+        "The weights are right. The mean of y is the intercept for centred columns only: "
+        "subtract what the weights predict at the mean row.": (
+            lambda X, y, lam: (_ridge(X, y, lam)[0], y.mean())
+        ),
+    },
+)
+def fit_ridge(X: Array, y: Array, lam: float) -> tuple[Array, float]:
+    """From X (n × p) and y (n), return the pair (weights of length p, intercept)."""
+    n, p = X.shape
+    centred = X - X.mean(axis=0)
+    weights = np.linalg.solve(centred.T @ centred + n * lam * np.eye(p), centred.T @ (y - y.mean()))
+    return weights, y.mean() - X.mean(axis=0) @ weights
+
+
+@chapter.exercise(
+    cases=[
+        {"a": np.array([3.0, 0.5]), "lam": 2.0},
+        {"a": np.array([-2.0, -0.1, 0.0, 0.3, 0.45, 1.5]), "lam": 0.6},
+    ],
+    hints=[
+        r"Each weight moves towards zero by $\lambda/2$, and stops if it gets there.",
+        "Shrink the size `np.abs(a)` first, and put the sign back afterwards.",
+        "The new size is `np.maximum(np.abs(a) - lam / 2, 0)`.",
+    ],
+    explanation=r"Every weight within $\lambda/2$ of zero becomes exactly zero. The others "
+    r"all lose the same amount, $\lambda/2$.",
+    mistakes={
+        "It looks as if you shrink by λ. The squared loss has slope 2(w − a), so it is λ/2.": (
+            lambda a, lam: np.sign(a) * np.maximum(np.abs(a) - lam, 0)
+        ),
+        "Small weights become zero, as they should, but the large ones must shrink too.": (
+            lambda a, lam: np.where(np.abs(a) > lam / 2, a, 0)
+        ),
+        "Small weights overshoot and change sign. They should stop at zero.": (
+            lambda a, lam: a - np.sign(a) * lam / 2
+        ),
+        "Positive weights are right, but a large negative weight should stay negative.": (
+            lambda a, lam: np.maximum(a - lam / 2, 0)
+        ),
+    },
+)
+def soft_threshold(a: Array, lam: float) -> Array:
+    """Return the lasso's weight for each least-squares weight in the array a."""
+    return np.sign(a) * np.maximum(np.abs(a) - lam / 2, 0)
+
+
+def _fold_losses(x: Array, y: Array, fitted_on: _Masks, scored_on: _Masks) -> Array:
+    """One mean loss for each row of the two masks."""
+    models = [regression.fit_least_squares(x[rows], y[rows]) for rows in fitted_on]
+    return np.mean([(y - model.predict(x)) ** 2 for model in models], axis=1, where=scored_on)
+
+
+def _inside(fold_of: Indices) -> _Masks:
+    return fold_of == np.unique(fold_of)[:, None]
+
+
+def _outside(fold_of: Indices) -> _Masks:
+    return fold_of != np.unique(fold_of)[:, None]
+
+
+@chapter.exercise(
+    cases=[
+        {
+            "x": np.array([0.0, 1, 2, 3]),
+            "y": np.array([0.0, 1, 2, 5]),
+            "fold_of": np.array([0, 0, 1, 1]),
+        },
+        {
+            "x": np.array([0.0, 1, 2, 3, 4, 5, 6, 7]),
+            "y": np.array([1.0, 0, 3, 2, 6, 4, 9, 5]),
+            "fold_of": np.array([0, 1, 2, 1, 0, 2, 0, 1]),
+        },
+    ],
+    hints=[
+        "Loop over `np.unique(fold_of)`. Each turn needs a new fit.",
+        "`held = fold_of == j` marks the validation points, and `~held` the training points.",
+        "Fit on `x[~held], y[~held]`, take the mean of `(y[held] - model.predict(x[held])) ** 2`, "
+        "and average those means.",
+    ],
+    explanation="Every point is predicted once, by a line that was fitted without it. "
+    "`selection.cross_validate` is this loop for any fit and any loss.",
+    mistakes={
+        "It looks as if the line is fitted on all the points, so it has seen each fold already. "
+        "Fit again in every turn, without that fold.": lambda x, y, fold_of: np.mean(
+            _fold_losses(x, y, np.ones_like(_inside(fold_of)), _inside(fold_of))
+        ),
+        "It looks as if each line is scored on its own training points. Score it on the fold "
+        "that it did not see.": lambda x, y, fold_of: np.mean(
+            _fold_losses(x, y, _outside(fold_of), _outside(fold_of))
+        ),
+        "It looks as if you fit on one fold and score on the rest. It is the other way round.": (
+            lambda x, y, fold_of: np.mean(_fold_losses(x, y, _inside(fold_of), _outside(fold_of)))
+        ),
+        "Nearly: you averaged over all the points, which some texts do. With unequal folds that "
+        "differs a little from the mean of the folds' means.": lambda x, y, fold_of: np.average(
+            _fold_losses(x, y, _outside(fold_of), _inside(fold_of)), weights=np.bincount(fold_of)
+        ),
+    },
+)
+def cross_validate_line(x: Array, y: Array, fold_of: Indices) -> float:
+    """From three arrays of length n, return the cross-validation loss of a least-squares line."""
+    fold_losses = []
+    for j in np.unique(fold_of):
+        held = fold_of == j
+        model = regression.fit_least_squares(x[~held], y[~held])
+        fold_losses.append(np.mean((y[held] - model.predict(x[held])) ** 2))
+    return sum(fold_losses) / len(fold_losses)
