@@ -34,13 +34,13 @@ def log_gaussian(r: ArrayLike, sigma: float) -> Array:
 
 
 def log_laplace(r: ArrayLike, scale: float) -> Array:
-    """The log of the density exp(−|r|/b) / (2b), where b is `scale`."""
+    """The log of the density exp(−|r|/s) / (2s), where s is `scale`."""
     scale = _checks.positive("scale", scale)
     return -np.log(2 * scale) - losses.absolute(r) / scale
 
 
 def log_asymmetric_laplace(r: ArrayLike, tau: float, scale: float) -> Array:
-    """The log of the density τ(1 − τ)·exp(−ℓ(r)/b) / b, with ℓ the quantile loss and b `scale`.
+    """The log of the density τ(1 − τ)·exp(−ℓ(r)/s) / s, with ℓ the quantile loss and s `scale`.
 
     A share `tau` of its probability lies below zero.
     """

@@ -1,0 +1,241 @@
+"""Exercises and predictions of chapter 3."""
+
+import numpy as np
+
+from mlbook import likelihood
+from mlbook._checks import Array
+from mlbook.exercises._chapter import Chapter
+
+__all__ = ["chapter"]
+
+chapter = Chapter()
+
+chapter.add_prediction(
+    "tall_density",
+    question="You make a Gaussian's σ smaller and smaller. What happens to the height of its peak?",
+    choices={
+        "It rises towards 1 and stops": "A probability cannot pass 1, but a density can. It is "
+        "the area under the curve that must be 1.",
+        "It rises without any limit": "The area stays 1, so half the width means twice the height.",
+        "It stays at the same height": "Then a narrower bell would have less area, and the total "
+        "probability would fall below 1.",
+    },
+    answer="It rises without any limit",
+)
+
+chapter.add_prediction(
+    "more_tosses",
+    question="7 heads in 10 tosses are about twice as probable from a 70% coin as from a fair "
+    "one. What is that ratio for 70 heads in 100 tosses?",
+    choices={
+        "Still about two": "The share of heads is the same, but there is ten times the evidence.",
+        "About twenty": "It is the log of the ratio that grows tenfold, not the ratio itself.",
+        "In the thousands": "Probabilities multiply. Each block of ten tosses multiplies the "
+        "ratio by the same factor, a little over two.",
+    },
+    answer="In the thousands",
+)
+
+chapter.add_prediction(
+    "wrong_centre",
+    question="You hold a Gaussian's μ well to the left of the data's mean. "
+    "How does the best σ there compare with the best σ at the mean?",
+    choices={
+        "It is larger": "The points are now further from μ, and the bell must widen to reach them.",
+        "It is the same": "The data's own spread has not changed, but σ must cover the distances "
+        "from μ, and those have grown.",
+        "It is smaller": "A narrow bell would reward the nearest points, but the far ones would "
+        "get almost no density, and ruin the product.",
+    },
+    answer="It is larger",
+)
+
+chapter.add_prediction(
+    "two_points",
+    question="The true variance is 1. You estimate it by maximum likelihood from just two points, "
+    "again and again. What is the average of your estimates?",
+    choices={
+        "About 1": "The errors do not cancel. The fitted mean sits midway between the two points, "
+        "closer to them than the true mean is.",
+        "About 0.5": "The distances are measured from a mean that was fitted to the same two "
+        "points, and that hides half of the variance.",
+        "About 2": "Few points make the estimate erratic, but not large. Fitting the mean can "
+        "only shrink the squared distances.",
+    },
+    answer="About 0.5",
+)
+
+chapter.add_prediction(
+    "heavy_tails",
+    question="A few outliers lie far above a line. You change the noise model from Gaussian to "
+    "Laplace, which makes large errors more probable. What does the fitted line do?",
+    choices={
+        "It moves towards the outliers": "They have become more plausible as noise, so the line "
+        "has less need to explain them.",
+        "It stays where it was": "Both densities are symmetric about zero, but they charge very "
+        "different prices for a large residual.",
+        "It moves away from the outliers": "The noise now accounts for them, which frees the line "
+        "to follow the other points.",
+    },
+    answer="It moves away from the outliers",
+)
+
+chapter.add_prediction(
+    "prior_against_data",
+    question="You keep the same prior, centred on zero, and go from 10 points to 500. "
+    "Where does the posterior's peak end up?",
+    choices={
+        "Almost at the likelihood's peak": "Every point sharpens the likelihood, while the prior "
+        "stays as it was. The data outvotes it.",
+        "Midway between the two peaks": "The compromise is not even: the narrower curve has the "
+        "greater say, and the likelihood narrows.",
+        "Almost at the prior's peak": "The prior counts once, however many points there are, so "
+        "its share of the say shrinks.",
+    },
+    answer="Almost at the likelihood's peak",
+)
+
+chapter.add_prediction(
+    "probability_of_zero",
+    question="Under a Laplace prior, the MAP estimate of a weight is exactly zero. "
+    "What is the posterior probability that the weight is exactly zero?",
+    choices={
+        "One: the weight is ruled out": "MAP reports only where the peak is. The posterior still "
+        "spreads over other values.",
+        "Zero, as for any single value": "The posterior is a density, and a single point has no "
+        "area under it, even at the peak.",
+        "At least a half, but not one": "The peak is the value of highest density. That does not "
+        "give it any share of the probability.",
+    },
+    answer="Zero, as for any single value",
+)
+
+
+def _nll_through_the_density(y: Array, mu: float, sigma: float) -> float:
+    density = np.exp(-(((y - mu) / sigma) ** 2) / 2) / (sigma * np.sqrt(2 * np.pi))
+    with np.errstate(divide="ignore"):
+        return -np.log(density).sum()
+
+
+@chapter.exercise(
+    cases=[
+        {"y": np.array([1.0, 3.0]), "mu": 1.0, "sigma": 1.0},
+        {"y": np.array([0.5, -1.0, 2.0, 4.5, 3.0]), "mu": 1.5, "sigma": 2.5},
+        {"y": np.array([0.0, 0.1, 20.0]), "mu": 0.0, "sigma": 0.2},
+    ],
+    hints=[
+        "Take the log on paper, not in the code. Then no `np.exp` is needed.",
+        r"Each point costs $\log(\sigma\sqrt{2\pi}) + (y_i - \mu)^2/(2\sigma^2)$. Add them up.",
+        "The first term is `len(y) * np.log(sigma * np.sqrt(2 * np.pi))`.",
+    ],
+    explanation="A hundred deviations out, the density is about $e^{-5000}$, which a float rounds "
+    "to zero. Its logarithm is an ordinary number, so long as we never form the density.",
+    mistakes={
+        "It looks as if the term log(σ√(2π)) is missing. Without it, an ever wider bell would "
+        "always look better.": lambda y, mu, sigma: np.sum((y - mu) ** 2) / (2 * sigma**2),
+        "It looks as if log(σ√(2π)) is counted once. Every point brings its own, so there are n.": (
+            lambda y, mu, sigma: (
+                np.log(sigma * np.sqrt(2 * np.pi)) + np.sum((y - mu) ** 2) / (2 * sigma**2)
+            )
+        ),
+        "That is the mean over the points. The NLL is their sum.": (
+            lambda y, mu, sigma: -likelihood.log_gaussian(y - mu, sigma).mean()
+        ),
+        "The formula is right, but the far point's density rounds to zero before you take its "
+        "log. Cancel the log against the exp on paper.": _nll_through_the_density,
+    },
+)
+def gaussian_nll(y: Array, mu: float, sigma: float) -> float:
+    """Return the negative log-likelihood of the array y under a Gaussian: one number."""
+    return len(y) * np.log(sigma * np.sqrt(2 * np.pi)) + np.sum((y - mu) ** 2) / (2 * sigma**2)
+
+
+@chapter.exercise(
+    cases=[
+        {"r": np.array([0.0, 1.0]), "s": 1.0},
+        {"r": np.array([-30.0, -2.0, 0.0, 0.5, 4.0]), "s": 2.0},
+    ],
+    hints=[
+        r"$-\log(1/a) = \log a$, and the log of a product is a sum of logs.",
+        r"You get $\log(\pi s)$ plus a term with $r$ in it. What is that term at $r = 0$?",
+        "Drop the constant, and take `np.log` of the bracket in the denominator.",
+    ],
+    explanation="Near zero this is about $(r/s)^2$, like the squared loss. Far out it grows only "
+    "like a logarithm, so the further an outlier goes, the less it pulls.",
+    mistakes={
+        "That is −log p(r) in full. Subtract its value at r = 0, which is log(πs).": (
+            lambda r, s: np.log(np.pi * s * (1 + (r / s) ** 2))
+        ),
+        "It looks as if the scale is missing: the density depends on r/s.": (
+            lambda r, s: np.log(1 + r**2)
+        ),
+        "It looks as if only r is squared. Square the whole of r/s.": (
+            lambda r, s: np.log(1 + r**2 / s)
+        ),
+        "This density has no exponential for the log to cancel, so the log stays in the loss.": (
+            lambda r, s: (r / s) ** 2
+        ),
+    },
+)
+def cauchy_loss(r: Array, s: float) -> Array:
+    """Return the loss of each residual in the array r, under Cauchy noise of scale s."""
+    return np.log(1 + (r / s) ** 2)
+
+
+@chapter.exercise(
+    cases=[{"sigma": 3.0, "bound": 4.0, "n": 10}, {"sigma": 0.5, "bound": 0.6, "n": 25}],
+    hints=[
+        r"First turn `bound` into the prior's standard deviation $\sigma_0$.",
+        r"Two deviations reach the bound, so $\sigma_0$ is half of it.",
+        r"Put that into $\lambda = \sigma^2/(n\sigma_0^2)$.",
+    ],
+    explanation="A belief about the size of the weights has become a number for `fit_ridge`. "
+    "Halving the bound makes the penalty four times as strong.",
+    mistakes={
+        "It looks as if you took the bound itself for σ₀. The bound is two deviations.": (
+            lambda sigma, bound, n: sigma**2 / (n * bound**2)
+        ),
+        "That is the λ for a sum of losses. Ours is a mean, so divide by n.": (
+            lambda sigma, bound, n: sigma**2 / (bound / 2) ** 2
+        ),
+        "It looks as if σ and σ₀ are swapped. A wider prior must give a weaker penalty.": (
+            lambda sigma, bound, n: (bound / 2) ** 2 / (n * sigma**2)
+        ),
+        "It looks as if you used the deviations. The formula has their squares.": (
+            lambda sigma, bound, n: sigma / (n * bound / 2)
+        ),
+    },
+)
+def ridge_lambda(sigma: float, bound: float, n: int) -> float:
+    """Return λ for n points with Gaussian noise of standard deviation sigma."""
+    sigma0 = bound / 2
+    return sigma**2 / (n * sigma0**2)
+
+
+@chapter.exercise(
+    cases=[{"s": 3.0, "sigma0": 1.0, "n": 10}, {"s": 0.7, "sigma0": 2.5, "n": 40}],
+    hints=[
+        "Write minus the log of likelihood times prior, and drop the constants.",
+        r"That is $\frac1s\sum_i \lvert r_i\rvert + \frac{1}{2\sigma_0^2}\lVert\mathbf{w}\rVert^2$."
+        " What must you multiply by to make the first term a mean?",
+        r"Multiply both terms by $s/n$, and read off the factor of $\lVert\mathbf{w}\rVert^2$.",
+    ],
+    explanation="The steps never change: take minus the logs, drop the constants, and rescale "
+    "until the loss is a mean. This fit resists outliers and keeps its weights small.",
+    mistakes={
+        "It looks as if the prior's ½ is lost. In ridge it cancelled against the Gaussian noise's "
+        "½, but Laplace noise has none.": lambda s, sigma0, n: s / (n * sigma0**2),
+        "That is the λ for a sum of losses. Ours is a mean, so divide by n.": (
+            lambda s, sigma0, n: s / (2 * sigma0**2)
+        ),
+        "That is ridge's formula, for Gaussian noise. Laplace noise brings |r|/s instead.": (
+            lambda s, sigma0, n: s**2 / (n * sigma0**2)
+        ),
+        "That is the lasso's formula. Here the noise is Laplace and the prior is Gaussian.": (
+            lambda s, sigma0, n: 2 * sigma0**2 / (n * s)
+        ),
+    },
+)
+def robust_ridge_lambda(s: float, sigma0: float, n: int) -> float:
+    """Return λ for n points with Laplace noise of scale s and a prior of deviation sigma0."""
+    return s / (2 * n * sigma0**2)
