@@ -13,10 +13,12 @@ def weights(problem: ScaledProblem, lams: Array) -> Array:
     # The penalty is on the caller's weights, so the columns get their lengths back. Jacobi's SVD
     # stays accurate when those differ by many powers of ten, where the usual SVD does not.
     X = problem.singular[:, None] * problem.directions * problem.scale
-    s, V, U, scaling, _, failed = dgejsv(X.T, joba=2, jobr=0, jobp=0)
+    # It needs the longest columns first. LAPACK could sort them, but would wake every BLAS thread.
+    order = np.argsort(-problem.scale)
+    s, V, U, scaling, _, failed = dgejsv(X.T[order], joba=0, jobr=0, jobp=0)
     if failed:
         raise ConvergenceError("The ridge solver's SVD failed. Standardise the features.")
-    s *= scaling[0] / scaling[1]
+    s, V = s * (scaling[0] / scaling[1]), V[np.argsort(order)]
     with np.errstate(over="ignore", divide="ignore"):  # an infinite penalty gives weight 0
         gain = 1 / (s + len(problem.y) * lams[:, None] / s)
     coordinates = gain * (problem.target @ U)

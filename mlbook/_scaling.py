@@ -48,8 +48,7 @@ class ScaledProblem:
 def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem:
     """Check the input, then scale and factorise it."""
     X, y = _checks.regression_data(X, y)
-    if not isinstance(intercept, bool | np.bool_):
-        raise ValueError(f"intercept is {intercept!r}, but it must be True or False.")
+    intercept = _checks.flag("intercept", intercept)
     columns = np.empty((X.shape[1] + 1, len(y)))
     columns[:-1], columns[-1] = X.T, y
     mean, scale, rounding = _standardise(columns, intercept)
@@ -57,7 +56,7 @@ def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem
     if len(used) < X.shape[1]:
         columns = columns[[*used, -1]]
 
-    triangle = np.triu(dgeqrf(columns.T)[0][: len(columns)])
+    triangle = np.triu(dgeqrf(columns.T, lwork=32 * len(columns))[0][: len(columns)])
     U, singular, directions = np.linalg.svd(triangle[:, :-1], full_matrices=False)
     # A direction is real if it is longer than rounding, in the data or in the SVD, could make it.
     noise = np.abs(directions) @ rounding[used] + singular[:1] * 8 * _EPSILON

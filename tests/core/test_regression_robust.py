@@ -165,6 +165,13 @@ def test_a_long_table_almost_all_on_one_line_gets_that_line():
     assert parameters(fit_absolute(x, y)) == pytest.approx([1, 2])
 
 
+@pytest.mark.parametrize("fit", [fit_absolute, lambda X, y: fit_huber(X, y, delta=1e-9)])
+@pytest.mark.parametrize("n", [8, 9, 10])
+def test_nearly_dependent_powers_pass_through_a_few_points(fit, n):
+    X, y = features.polynomial(np.linspace(2, 4, n), 14), np.cos(np.arange(n))
+    assert fit(X, y).predict(X) == pytest.approx(y, abs=1e-5)
+
+
 def test_a_solver_out_of_steps_says_so(monkeypatch):
     monkeypatch.setattr(_interior_point, "_MOST_STEPS", 2)
     with pytest.raises(ConvergenceError, match="stopped short"):
