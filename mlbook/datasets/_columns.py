@@ -50,6 +50,8 @@ class Column:
 
 
 def read_column(sheet: Sheet, name: str, decimal: str | None, as_categories: bool) -> Column:
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal is {decimal!r}, but it must be '.' or ','.")
     cells = sheet.cells(name)
     given = [cell if cell not in _MISSING_NUMBER else "" for cell in cells]
     present = np.fromiter(map(bool, given), bool)

@@ -37,13 +37,11 @@ def read_csv(
     The limits are 150 MB, 2,000 columns and 10 million cells, and 20 million entries in `X`.
     """
     sheet = read_sheet(path, separator, header_row)
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal is {decimal!r}, but it must be '.' or ','.")
-    [target] = _columns_named("target", [target], sheet)
-    grouped = _columns_named("A name in categories", categories, sheet)
+    [target] = columns_named("target", [target], sheet)
+    grouped = columns_named("A name in categories", categories, sheet)
     names = [name for name in sheet.names if name != target]
     if features is not None:
-        names = _columns_named("A name in features", features, sheet)
+        names = columns_named("A name in features", features, sheet)
     if target in names:
         raise ValueError(f"features holds the target, {target!r}. Take it out of features.")
     columns = [read_column(sheet, name, decimal, name in grouped) for name in [target, *names]]
@@ -59,7 +57,7 @@ def assemble(
             role = "the target" if column is target else "a feature"
             raise ValueError(f"{column.name!r} cannot be {role}: {column.flaw}.")
     used = [column for column in candidates if by_name or not (column.flaw or column.doubt)]
-    notes = [*sheet.notes, *(left_out(column) for column in candidates if column not in used)]
+    notes = [*sheet.notes, *(_left_out(column) for column in candidates if column not in used)]
     if not used:
         raise ValueError(" ".join(["No column is left to be a feature. Choose one.", *notes]))
     complete = _complete_rows([target, *used])
@@ -87,12 +85,12 @@ def assemble(
     return Table(X, y, tuple(feature_names), target.name, tuple(notes))
 
 
-def left_out(column: Column) -> str:
+def _left_out(column: Column) -> str:
     reason = column.flaw or f"{column.doubt}. To use it all the same, name it in features"
     return f"Left out the column {column.name!r}: {reason}."
 
 
-def _columns_named(argument: str, names: Sequence[str], sheet: Sheet) -> list[str]:
+def columns_named(argument: str, names: Sequence[str], sheet: Sheet) -> list[str]:
     names = [names] if isinstance(names, str) else names
     try:
         found = [sheet.names[position(argument, name, sheet.names)] for name in names]

@@ -1,0 +1,30 @@
+"""A progress bar for a loop that may take a while."""
+
+import html
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import ipywidgets
+from IPython.core.getipython import get_ipython
+
+from mlbook._display import display_with_still
+from mlbook.labs._widgets import close_with_parts
+
+Item = TypeVar("Item")
+
+_bars: dict[str, ipywidgets.Widget] = {}
+
+
+def progress(items: Iterable[Item], label: str) -> Iterator[Item]:
+    """Yield each of `items`, and in a notebook show how many are done."""
+    waiting = list(items)
+    bar, text = ipywidgets.IntProgress(max=len(waiting)), ipywidgets.HTML()
+    if label in _bars:
+        close_with_parts(_bars[label])
+    _bars[label] = ipywidgets.HBox([bar, text])
+    if get_ipython() is not None:
+        still = {"text/plain": f"{label}: {len(waiting)} in all"}
+        display_with_still(_bars[label], still, kind="progress")
+    for done in range(len(waiting) + 1):
+        bar.value, text.value = done, f"{html.escape(label)}: {done} of {len(waiting)} done"
+        yield from waiting[done : done + 1]
