@@ -33,7 +33,7 @@ def fit(problem: ScaledProblem, *, delta: float = 0.0, tau: float = 0.5) -> Line
 
 def _solve(basis: Array, y: Array, delta: float, tau: float) -> Array:
     """Start from least squares, and solve for the correction in units of its largest residual."""
-    start = np.linalg.solve(basis.T @ basis, y @ basis)  # the basis is only nearly orthonormal
+    start: Array = np.linalg.solve(basis.T @ basis, y @ basis)  # only nearly orthonormal
     r = y - basis @ start
     unit = np.abs(r).max()
     if unit <= max(delta, 1e-14 * np.abs(y).max()) or len(start) == 0:

@@ -1,0 +1,227 @@
+"""The rules that every public `fit_*` keeps. A new fit is found and tested with no change here."""
+
+import dataclasses
+import importlib
+import inspect
+import pkgutil
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlbook
+from mlbook import kernels, networks
+
+CORE = [
+    f"mlbook.{module.name}"
+    for module in pkgutil.iter_modules(mlbook.__path__)
+    if not module.name.startswith("_") and module.name not in {"cli", "exercises", "labs"}
+]
+SETTINGS = {
+    "delta": 1.0,
+    "epochs": 3,
+    "kernel": kernels.RBF(1.0),
+    "lam": 0.1,
+    "slack_cost": 1.0,
+    "tau": 0.3,
+}
+NOT_A_NUMBER = [np.nan, np.inf, "1", None]
+OUT_OF_RANGE = {
+    "delta": [0, -1, *NOT_A_NUMBER],
+    "epochs": [0, 2.5, *NOT_A_NUMBER],
+    "intercept": ["no", None, 2.5],
+    "lam": [-1, *NOT_A_NUMBER],
+    "slack_cost": [0, -1, *NOT_A_NUMBER],
+    "tau": [0, 1, *NOT_A_NUMBER],
+}
+
+# Whole numbers, so that every numeric type holds them. The first column separates the classes.
+X = np.array([[1, 5], [2, 1], [3, 4], [4, 2], [7, 3], [8, 6], [9, 1], [12, 4]], dtype=float)
+Y = np.array([0, 0, 0, 0, 1, 1, 1, 1], dtype=float)
+X.flags.writeable = Y.flags.writeable = False
+
+
+def public_fits():
+    """Each fit that learns from X and y, with its hyperparameters filled in."""
+    for module in map(importlib.import_module, CORE):
+        for name in filter(lambda name: name.startswith("fit_"), module.__all__):
+            function = getattr(module, name)
+            parameters = inspect.signature(function).parameters
+            settings = {key: SETTINGS[key] for key in SETTINGS.keys() & parameters}
+            if "fit" in parameters:
+                settings["fit"] = partial(parameters["fit"].default, lam=0.1)
+            if list(parameters)[:2] == ["X", "y"]:
+                yield name, partial(function, **settings)
+    for loss in "logistic", "cross_entropy":
+        yield f"fit_network, {loss}", partial(networks.fit_network, loss=loss, epochs=3)
+
+
+FITS = dict(public_fits())
+CLASSIFIERS = {name: fit for name, fit in FITS.items() if hasattr(fit(X, Y), "decision_function")}
+every_fit = pytest.mark.parametrize("fit", FITS.values(), ids=FITS)
+every_classifier = pytest.mark.parametrize("fit", CLASSIFIERS.values(), ids=CLASSIFIERS)
+
+
+def scores(model, points=X):
+    return getattr(model, "decision_function", model.predict)(points)
+
+
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from arrays_in(part)
+    elif dataclasses.is_dataclass(value):
+        yield from arrays_in([getattr(value, field.name) for field in dataclasses.fields(value)])
+
+
+def test_the_search_finds_fits_of_every_kind():
+    assert {"fit_lasso", "fit_kernel_ridge", "fit_network"} <= FITS.keys() - CLASSIFIERS.keys()
+    assert {"fit_softmax", "fit_hard_margin", "fit_kernel_svm"} <= CLASSIFIERS.keys()
+
+
+@every_fit
+def test_lists_arrays_and_data_frames_give_one_model(fit):
+    expected = scores(fit(X, Y))
+    backwards = range(len(Y), 0, -1)
+    for table, targets in [
+        (X.tolist(), Y.tolist()),
+        (X.astype(np.uint8), Y.astype(np.uint8)),
+        (np.asfortranarray(X, dtype=np.float32), Y[:, None]),
+        (pd.DataFrame(X, columns=["a", "b"], index=backwards), pd.Series(Y)),
+        (pd.DataFrame(X).astype("Int64"), pd.DataFrame(Y).astype("Int64")),
+    ]:
+        assert scores(fit(table, targets), table) == pytest.approx(expected)
+
+
+@every_fit
+def test_a_flat_x_is_one_feature(fit):
+    assert scores(fit(X[:, 0], Y), X[:, 0]) == pytest.approx(scores(fit(X[:, :1], Y), X[:, :1]))
+
+
+@every_fit
+def test_predict_gives_one_value_a_row(fit):
+    model = fit(X, Y[:, None])
+    assert (model.predict(X).shape, model.predict(X[:1]).shape) == ((8,), (1,))
+
+
+@every_fit
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_the_callers_arrays_are_neither_changed_nor_kept(fit, order):
+    table, targets = X.copy(order), Y.copy()
+    model = fit(table, targets)
+    before = scores(model, table)
+    assert (table == X).all() and (targets == Y).all()
+    table[:], targets[:] = 0, 0
+    assert scores(model) == pytest.approx(before)
+
+
+@every_fit
+def test_the_model_is_frozen(fit):
+    model = fit(X, Y)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        setattr(model, dataclasses.fields(model)[0].name, None)
+    assert {array.flags.writeable for array in arrays_in(model)} == {False}
+
+
+@every_fit
+def test_hyperparameters_are_keyword_only(fit):
+    _, _, *rest = inspect.signature(fit.func).parameters.values()
+    assert {parameter.kind.name for parameter in rest} <= {"KEYWORD_ONLY", "VAR_KEYWORD"}
+
+
+@every_fit
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_value_that_is_not_finite_is_named_with_its_place(fit, bad):
+    table, targets = X.copy(), Y.copy()
+    table[2, 1] = targets[5] = bad
+    with pytest.raises(ValueError, match=rf"X\[2, 1\] is {bad}"):
+        fit(table, Y)
+    with pytest.raises(ValueError, match=rf"y\[5(, 0)?\] is {bad}"):
+        fit(X, targets)
+    with pytest.raises(ValueError, match=rf"X\[2, 1\] is {bad}"):
+        fit(X, Y).predict(table)
+
+
+@every_fit
+def test_a_table_of_the_wrong_shape_or_type_is_refused(fit):
+    for table, targets, message in [
+        ([], [], "X has no rows|y has no values"),
+        (X[:, :0], Y, "X has no columns"),
+        (X[:, :, None], Y, r"X has shape \(8, 2, 1\)"),
+        (X, Y[:-1], r"y has 7 \w+ for 8 points"),
+        ([[1, 2], [3]], [0, 1], "X must be"),
+        (["low", "high"], [0, 1], "X must be"),
+        (X + 1j, Y, "X must be"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            fit(table, targets)
+
+
+@every_fit
+def test_predict_refuses_another_number_of_columns(fit):
+    with pytest.raises(ValueError, match="needs 2 column"):
+        fit(X, Y).predict(X[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter"),
+    [
+        (name, parameter)
+        for name, fit in FITS.items()
+        for parameter in inspect.signature(fit.func).parameters
+        if parameter in OUT_OF_RANGE
+    ],
+)
+def test_a_parameter_out_of_range_is_named_with_its_value(name, parameter):
+    for bad in OUT_OF_RANGE[parameter]:
+        with pytest.raises(ValueError, match=f"{parameter} is {bad!r}, but"):
+            FITS[name](X, Y, **{parameter: bad})
+
+
+@every_classifier
+@pytest.mark.parametrize("names", [(-1, 1), (False, True), ("benign", "malignant"), (2.5, 7.0)])
+def test_any_labels_give_one_model_and_come_back_from_predict(fit, names):
+    plain = fit(X, Y)
+    labels = [names[int(label)] for label in Y]
+    for given in labels, pd.Series(labels), pd.Categorical(labels):
+        model = fit(X, given)
+        assert scores(model) == pytest.approx(scores(plain))
+        predicted = model.predict(X).tolist()
+        assert predicted == [names[int(label)] for label in plain.predict(X)]
+        assert type(predicted[0]) is type(names[0])
+
+
+@every_classifier
+@pytest.mark.parametrize("y", [Y, 1 - Y], ids=["lesser first", "greater first"])
+def test_the_greater_label_is_the_positive_class(fit, y):
+    model = fit(X, y)
+    score = scores(model)
+    favours_greater = score > 0 if score.ndim == 1 else score[:, 1] > score[:, 0]
+    assert model.predict(X).tolist() == favours_greater.tolist()
+
+
+@every_classifier
+def test_labels_that_cannot_be_classes_are_refused(fit):
+    for labels, message in [
+        (["a"] * 8, "one class only, 'a'"),
+        (["a", None, *"aabbbb"], r"y\[1\] is None"),
+        (["a", np.nan, *"aabbbb"], r"y\[1\] is nan"),
+        (np.array([0] * 4 + ["b"] * 4, dtype=object), "cannot be sorted"),
+        (np.column_stack([Y, Y]), r"y has shape \(8, 2\)"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            fit(X, labels)
+
+
+def test_the_core_imports_no_plotting_widget_or_table_library():
+    script = f"import sys, {', '.join(CORE)}; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    loaded = set(run.stdout.split())
+    assert "mlbook.regression" in loaded
+    unwanted = {"matplotlib", "ipywidgets", "IPython", "pandas", "sklearn", "scipy.stats"}
+    assert not loaded & unwanted
