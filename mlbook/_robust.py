@@ -33,7 +33,8 @@ def fit(problem: ScaledProblem, *, delta: float = 0.0, tau: float = 0.5) -> Line
 
 def _solve(basis: Array, y: Array, delta: float, tau: float) -> Array:
     """Start from least squares, and solve for the correction in units of its largest residual."""
-    start: Array = np.linalg.solve(basis.T @ basis, y @ basis)  # only nearly orthonormal
+    # The basis is only nearly orthonormal, so its normal equations are both needed and safe.
+    start = np.asarray(np.linalg.solve(basis.T @ basis, y @ basis), dtype=float)
     r = y - basis @ start
     unit = np.abs(r).max()
     if unit <= max(delta, 1e-14 * np.abs(y).max()) or len(start) == 0:
