@@ -73,11 +73,13 @@ def jupyterlab(home: Path):
         "--ip=127.0.0.1",
         "--port=0",
         "--expose-app-in-browser",
-        # Both of these would ask a server elsewhere.
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
+    # These would ask a server elsewhere, in a box that covers the page.
+    settings = home / "jupyter_config_dir/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    no_news = '{"fetchNews": "false", "checkForUpdates": false}'
+    (settings / "notification.jupyterlab-settings").write_text(no_news)
     with serving(["open", home / "book", *options], home) as address:
         yield JupyterLab(address, home / "book")
 

@@ -23,6 +23,8 @@ class Report:
         return f"{self.status.mark} " + self.text.replace("\n", "\n  ")
 
     def _repr_html_(self) -> str:
-        style = "padding: 4px 10px; white-space: pre-wrap; word-break: normal; "
-        style += f"border-left: 4px solid {self.status.colour}"
-        return f'<pre class="mlbook-report" style="{style}">{html.escape(repr(self))}</pre>'
+        # MathJax leaves <pre> alone, so dollar signs in an answer stay dollar signs.
+        style = "padding: 4px 10px; font-family: inherit; white-space: pre-wrap; "
+        style += f"word-break: normal; border-left: 4px solid {self.status.colour}"
+        text = html.escape(f"{self.status.mark} {self.text}")
+        return f'<pre class="mlbook-report" style="{style}">{text}</pre>'

@@ -113,6 +113,14 @@ def _known_call(name: str, recorded: bool) -> Callable[..., Any]:
     return call
 
 
+def _hands_out_backdrop(name: str) -> Callable[..., Any]:
+    def call(panel: Panel, *args: Any, **kwargs: Any) -> Any:
+        panel._notice_change()
+        return getattr(Axes, name)(panel, *args, **kwargs)
+
+    return call
+
+
 _DRESSING = """
     grid locator_params margins minorticks_off minorticks_on set_adjustable set_anchor set_aspect
     set_box_aspect set_facecolor set_frame_on set_position set_xlabel set_xmargin set_xscale
@@ -124,3 +132,6 @@ _LIMITS = "apply_aspect autoscale_view invert_xaxis invert_yaxis set_xlim set_yl
 
 for _name in (_DRESSING + _LIMITS).split():
     setattr(Panel, _name, _known_call(_name, recorded=_name not in _LIMITS.split()))
+for _part in ("gridlines", "majorticklabels", "minorticklabels", "ticklabels", "ticklines"):
+    for _name in (f"get_x{_part}", f"get_y{_part}"):
+        setattr(Panel, _name, _hands_out_backdrop(_name))

@@ -61,9 +61,11 @@ class Sprites:
     def _key(self, artist: Artist) -> Hashable | None:
         if type(artist) is Text:
             return _text_key(artist)
-        if isinstance(artist, Legend) and artist in self._legends.values():
-            lettering = (*artist.get_texts(), artist.get_title())
-            return artist, *((text.get_text(), repr(text.get_color())) for text in lettering)
+        if isinstance(artist, Legend):
+            for key, legend in self._legends.items():
+                if legend is artist:
+                    lettering = (*legend.get_texts(), legend.get_title())
+                    return key, *((text.get_text(), repr(text.get_color())) for text in lettering)
         return None
 
 

@@ -1,0 +1,21 @@
+# Dependencies only. Then install mlbook itself: python -m pip install --no-deps --editable .
+name: mlbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget>=0.9.13
+  - beautifulsoup4>=4.12.3
+  - contourpy>=1.3
+  - ipython>=8.27
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.3
+  - matplotlib-base>=3.9
+  - nbformat>=5.10.4
+  - nbval>=0.11
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - pillow>=10.3
+  - pip
+  - scipy>=1.16.3

@@ -1,0 +1,46 @@
+"""The ways to install the book agree with each other."""
+
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+from mlbook import _book
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+
+def test_binder_builds_the_same_environment():
+    assert (ROOT / "binder/environment.yml").read_bytes() == (ROOT / "environment.yml").read_bytes()
+
+
+def test_the_conda_environment_has_every_dependency_at_the_same_lower_bound():
+    listed = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("-base", "")
+    assert set(PROJECT["dependencies"]) <= set(re.findall(r"^  - (\S+)", listed, re.MULTILINE))
+
+
+def test_dependencies_have_a_lower_bound_and_no_upper_one():
+    extras = [item for extra in PROJECT["optional-dependencies"].values() for item in extra]
+    for requirement in PROJECT["dependencies"] + extras:
+        assert re.fullmatch(r"[\w-]+>=[\d.]+|mlbook\[.*\]", requirement)
+
+
+def test_the_wheel_holds_the_notebooks_and_every_file_of_the_package(tmp_path):
+    build = [
+        sys.executable,
+        "-m",
+        "hatchling",
+        "build",
+        "--target=wheel",
+        f"--directory={tmp_path}",
+    ]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = set(wheel.namelist())
+    files = [path for path in (ROOT / "mlbook").rglob("*.*") if path.suffix != ".pyc"]
+    assert {path.relative_to(ROOT).as_posix() for path in files} <= names
+    assert {f"mlbook/notebooks/{path.name}" for path in _book.notebooks()} <= names
+    assert any(name.endswith("jupyter_server_config.d/mlbook.json") for name in names)
