@@ -1,22 +1,21 @@
 """Ridge, logistic regression and the SVM, with w = Σ αᵢ φ(xᵢ) and so ‖w‖² = αᵀKα."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack, solve_triangular
 
-from mlbook import _checks, _newton, _surrogates
+from mlbook import _checks
 from mlbook._checks import Array, Indices
 from mlbook.features import Standardiser
-from mlbook.kernels import _svm_dual
+from mlbook.kernels import _logistic, _svm_dual
 from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
 from mlbook.kernels._eigenvalues import refuse_non_kernel
-from mlbook.kernels._gram import LazyGram, solve_shifted
+from mlbook.kernels._gram import ROUNDING, LazyGram, solve_shifted
 from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
 from mlbook.kernels._standard import Linear
-
-_ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
 
 
 def fit_kernel_ridge(
@@ -48,28 +47,17 @@ def fit_kernel_logistic(
     """Minimise the mean of log(1 + e⁻ᶻ), plus λαᵀKα, where z = y·f(x). There is no intercept.
 
     `lam` must be above 0, since most kernels separate any data. A point whose features are a
-    combination of other points' gets αᵢ = 0. The limit is 6,000 points.
+    combination of other points' may get αᵢ = 0. The limit is 6,000 points.
     """
     X = _checks.matrix(X)
     classes, signs = _checks.two_classes(y, len(X))
-    kernel, lam, n = as_kernel(kernel), _checks.positive("lam", lam), len(X)
-    gram, loss = _training_gram(kernel, _within_limit(X)), _surrogates.Logistic(signs)
-
-    def fit_weights(features: Array) -> Array:
-        def objective(w: Array) -> float:
-            return float(loss.losses((features @ w)[None]).sum() / n + lam * w @ w)
-
-        def gradient_and_step(w: Array) -> tuple[Array, Array]:
-            (slopes,), (curvatures,) = loss.derivatives((features @ w)[None])
-            gradient = slopes @ features / n + 2 * lam * w
-            weighted = features * np.sqrt(curvatures / n)[:, None]
-            hessian = weighted.T @ weighted
-            shift = 2 * lam + _ROUNDING * hessian.diagonal()
-            return gradient, solve_shifted(hessian, shift, -gradient)
-
-        return _newton.minimise(objective, gradient_and_step, np.zeros(features.shape[1]))
-
-    alpha = _through_features(fit_weights, gram, lam, kernel, X)
+    kernel, lam = as_kernel(kernel), _checks.positive("lam", lam)
+    gram = _training_gram(kernel, _within_limit(X))
+    if _logistic.is_quicker_in_alpha(gram, lam):
+        alpha = _logistic.in_alpha(gram, signs, lam)
+    else:
+        fit_weights = partial(_logistic.in_weights, signs=signs, lam=lam)
+        alpha = _through_features(fit_weights, gram, lam, kernel, X)
     return KernelLogisticClassifier(kernel, X, alpha, classes)
 
 
@@ -126,9 +114,9 @@ def _through_features(
     lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
     gram /= lengths
     gram /= lengths[:, None]
-    factor, order, rank, _ = lapack.dpstrf(gram.T, tol=_ROUNDING, lower=True, overwrite_a=True)
+    factor, order, rank, _ = lapack.dpstrf(gram.T, tol=ROUNDING, lower=True, overwrite_a=True)
     nothing_lost = rank == len(X) or (kernel == Linear() and rank == X.shape[1])
-    if not nothing_lost and _ROUNDING * diagonal.min() > max(lam, 1e-6):
+    if not nothing_lost and ROUNDING * diagonal.min() > max(lam, 1e-6):
         raise ValueError(
             f"On this X, {kernel} has values of {diagonal.min():.0e} and more, whose rounding "
             f"errors outweigh lam = {lam:g}. Standardise X first, or raise lam."

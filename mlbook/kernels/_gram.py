@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dposv
 from mlbook._checks import Array, Indices
 from mlbook.models import ConvergenceError
 
+ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
 _ROWS_AT_A_TIME = 64  # few enough to stay in the processor's cache
 
 

@@ -50,13 +50,11 @@ def solve(K: LazyGram, y: Array, cost: float, rough: bool = False) -> tuple[Arra
             return problem.tidied(fit)
         moved = problem.clip(anchor + stiffness * problem.residuals(fit))
         if rough and np.abs(moved - anchor).max() < 0.1 * stiffness:
-            break
+            return fit.alpha, fit.intercept
         anchor, stiffness = moved, 5 * stiffness
-    if rough:
-        return fit.alpha, fit.intercept
     raise ConvergenceError(
-        f"The kernel SVM stopped short of the optimum, with slack_cost {2 * cost:g} and kernel "
-        f"values near {scale:.1g}. Standardise X, or lower slack_cost."
+        f"The kernel SVM stopped short of the optimum: slack_cost times the kernel's values (near "
+        f"{scale:.1g}) is too large to compute with. Standardise X, or lower slack_cost."
     )
 
 

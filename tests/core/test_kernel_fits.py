@@ -114,7 +114,9 @@ def test_a_gram_matrix_that_has_rounded_the_data_away_is_refused(fit, kernel):
 
 @each_kernel
 @pytest.mark.parametrize("lam", [1e-8, 1e-3, 1e2])
-def test_logistic_reaches_scikit_learns_optimum_on_explicit_features(kernel, lam):
+@pytest.mark.parametrize("n", [80, 320])
+def test_logistic_reaches_scikit_learns_optimum_on_explicit_features(kernel, lam, n):
+    X, y = moons(n)
     K = kernel(X)
     features = eigenfeatures(K)
     theirs = LogisticRegression(
