@@ -198,7 +198,9 @@ class TablePicker:
 
     def _fresh_choice(self) -> TableChoice:
         if self.is_example:
-            choice = TableChoice(read_sheet(FOLDER / _EXAMPLE), (), None)
+            # The arguments may be meant for a file that has yet to be uploaded.
+            sheet = read_sheet(FOLDER / _EXAMPLE)
+            choice = TableChoice(sheet, [n for n in sheet.names if n in self._categories], None)
             choice.aim_at(_EXAMPLE_TARGET)
             return choice
         source: Any = self._upload.file() if self._upload else self._path

@@ -1,0 +1,70 @@
+"""A student's file goes from the upload button to a result, in real JupyterLab."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+CHAPTER = "09_your_own_data.ipynb"
+BOLD, DOLLARS = "<b>x</b>", "cost in $ (US$)"
+
+
+def table(rows, remark=""):
+    x, z, noise = np.random.default_rng(0).normal(size=(3, rows)).round(2)
+    lines = [f"{BOLD};café;{DOLLARS};remark"]
+    lines += [f"{a};{b};{3 * a + e:.2f};{remark}" for a, b, e in zip(x, z, noise, strict=True)]
+    return "\r\n".join(lines).replace(".", ",").encode("cp1252")
+
+
+def picker_in(notebook):
+    picker = notebook.cell("picker = TablePicker(").locator(".mlbook-picker")
+    expect(picker.get_by_role("button", name="Upload a CSV file")).to_be_visible()
+    return picker
+
+
+def upload(notebook, name, data):
+    picker = picker_in(notebook)
+    with notebook.page.expect_file_chooser() as asked:
+        picker.get_by_role("button", name="Upload a CSV file").click()
+    asked.value.set_files({"name": name, "mimeType": "text/csv", "buffer": data})
+    return picker
+
+
+def test_an_upload_outdates_the_results_and_survives_run_all(open_notebook):
+    notebook = open_notebook(CHAPTER)
+    notebook.run_all()
+    expect(notebook.cell("def open_the_test_set(")).to_contain_text("For penguins.csv")
+
+    picker = upload(notebook, "mine.csv", table(60))
+    expect(picker).to_contain_text(f"mine.csv: predicting '{DOLLARS}' from 2 features")
+    expect(picker.get_by_role("columnheader", name=DOLLARS)).to_be_visible()
+    picker.get_by_label("Target").select_option(BOLD)
+    picker.get_by_role("checkbox", name="café").uncheck()
+    expect(picker).to_contain_text(f"predicting '{BOLD}' from 1 feature,")
+    old = notebook.cell("def open_the_test_set(")
+    expect(old).to_contain_text("Out of date")
+    expect(old.locator(".jp-OutputArea-child").first).to_have_css("opacity", "0.2")
+
+    notebook.run_all()
+    expect(picker_in(notebook).get_by_role("checkbox", name="café")).not_to_be_checked()
+    expect(notebook.lab("look_at_a_feature").get_by_role("button", name=DOLLARS)).to_be_visible()
+    result = notebook.lab("open_the_test_set")
+    expect(result).to_contain_text("The test set is shut")
+    result.get_by_role("checkbox").check()
+    expect(result).to_contain_text("test RMS error")
+    expect(notebook.cell("def open_the_test_set(")).to_contain_text(
+        f"mine.csv: predicting '{BOLD}'"
+    )
+    expect(notebook.cell("inspect.getsource")).to_contain_text(f"features=['{DOLLARS}']")
+
+
+def test_a_file_larger_than_a_kernel_message_arrives_and_a_workbook_is_explained(open_notebook):
+    notebook = open_notebook(CHAPTER)
+    for text in ("import inspect", "picker = TablePicker("):
+        notebook.cell(text)
+        notebook.command("notebook:run-cell")
+    large = table(12_000, remark="long" * 250)
+    assert len(large) > 10 * 2**20
+    expect(upload(notebook, "large.csv", large)).to_contain_text("with 12,000 rows")
+    picker = upload(notebook, "marks.xlsx", b"PK\x03\x04")
+    expect(picker.get_by_role("alert")).to_contain_text("workbook")
+    picker.get_by_role("button", name="Forget the upload").click()
+    expect(picker).to_contain_text("penguins.csv (the example)")
