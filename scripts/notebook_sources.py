@@ -102,8 +102,9 @@ def link_targets(here: Path) -> dict[str, str]:
     """The address of each chapter ("5") and each section ("5.1"), as JupyterLab spells it."""
     targets = {}
     for source in sources():
-        file = "" if source == here else f"{source.stem}.ipynb"
-        if file and source.name[0].isdigit():
+        # With no file name before it, JupyterLab would not decode the anchor.
+        file = f"{source.stem}.ipynb"
+        if source != here and source.name[0].isdigit():
             targets[str(int(source.name[:2]))] = file
         for heading, number in SECTION.findall(text_of(source)):
             targets[number] = f"{file}#{quote(heading.replace(' ', '-'))}"
