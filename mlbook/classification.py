@@ -12,10 +12,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks, _newton, _separation, _surrogates
+from mlbook import _checks
 from mlbook._checks import Array, Indices, Labels
 from mlbook._frozen import FrozenArrays
-from mlbook._linear_risk import LinearRisk, whiten
+from mlbook._solvers import newton, separation, surrogates
+from mlbook._solvers.linear_risk import LinearRisk, whiten
 from mlbook.models import LinearClassifier
 
 __all__ = [
@@ -113,14 +114,14 @@ def fit_logistic(
     With `lam=0`, separable classes have no best fit and raise ValueError, also when some points
     lie on the boundary. The limit is 2,500 features, or any number on 2,500 points or fewer.
     """
-    return LogisticClassifier(*_fit_two_classes(X, y, _surrogates.Logistic, lam, intercept))
+    return LogisticClassifier(*_fit_two_classes(X, y, surrogates.Logistic, lam, intercept))
 
 
 def fit_exponential(
     X: ArrayLike, y: ArrayLike, *, lam: float = 0.0, intercept: bool = True
 ) -> LinearClassifier:
     """Minimise the mean of e⁻ᶻ, plus λ‖w‖². Limits and refusals are those of `fit_logistic`."""
-    return LinearClassifier(*_fit_two_classes(X, y, _surrogates.Exponential, lam, intercept))
+    return LinearClassifier(*_fit_two_classes(X, y, surrogates.Exponential, lam, intercept))
 
 
 def fit_softmax(
@@ -134,7 +135,7 @@ def fit_softmax(
     """
     X = _checks.matrix(X)
     names, positions = _few_classes(y, len(X))
-    loss = _surrogates.CrossEntropy(positions, len(names))
+    loss = surrogates.CrossEntropy(positions, len(names))
     weights, intercepts = _fit(X, names, positions, loss, lam, intercept)
     return SoftmaxClassifier(weights.T @ loss.contrasts, intercepts @ loss.contrasts, names)
 
@@ -179,7 +180,7 @@ def _few_classes(y: ArrayLike, rows: int) -> tuple[Labels, Indices]:
 def _fit_two_classes(
     X: ArrayLike,
     y: ArrayLike,
-    loss: Callable[[Array], _surrogates.Surrogate],
+    loss: Callable[[Array], surrogates.Surrogate],
     lam: float,
     intercept: bool,
 ) -> tuple[Array, float, Labels]:
@@ -193,7 +194,7 @@ def _fit(
     X: Array,
     names: Labels,
     positions: Indices,
-    loss: _surrogates.Surrogate,
+    loss: surrogates.Surrogate,
     lam: float,
     intercept: bool,
 ) -> tuple[Array, Array]:
@@ -209,8 +210,8 @@ def _fit(
     if len(theta):  # with no intercept and only zeros in X, there is nothing to choose
         risk = LinearRisk(basis, loss, lam)
         if lam > 0:
-            theta = _newton.minimise(risk, risk.gradient_and_step, theta)
+            theta = newton.minimise(risk, risk.gradient_and_step, theta)
         else:
-            theta = _separation.minimise_or_refuse(risk, theta, names, positions)
+            theta = separation.minimise_or_refuse(risk, theta, names, positions)
     table = theta.reshape(rows, len(basis.features))
     return table @ basis.to_weights, table @ basis.to_intercept

@@ -11,9 +11,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks, _lasso, _ridge, _robust
+from mlbook import _checks
 from mlbook._checks import Array
-from mlbook._scaling import ScaledProblem, scaled_problem
+from mlbook._solvers import lasso, ridge, robust
+from mlbook._solvers.scaling import ScaledProblem, scaled_problem
 from mlbook.models import LinearModel
 
 __all__ = [
@@ -60,14 +61,14 @@ def ridge_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_ridge` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(_ridge.weights, scaled_problem(X, y, intercept), lams)
+    return _path(ridge.weights, scaled_problem(X, y, intercept), lams)
 
 
 def lasso_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_lasso` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(_lasso.weights, scaled_problem(X, y, intercept), lams)
+    return _path(lasso.weights, scaled_problem(X, y, intercept), lams)
 
 
 def fit_absolute(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> LinearModel:
@@ -81,7 +82,7 @@ def fit_huber(X: ArrayLike, y: ArrayLike, *, delta: float, intercept: bool = Tru
     `delta` has the units of y. A large one gives least squares, a small one the absolute fit.
     """
     delta = _checks.positive("delta", delta)
-    return _robust.fit(scaled_problem(X, y, intercept), delta=delta)
+    return robust.fit(scaled_problem(X, y, intercept), delta=delta)
 
 
 def fit_quantile(X: ArrayLike, y: ArrayLike, *, tau: float, intercept: bool = True) -> LinearModel:
@@ -92,7 +93,7 @@ def fit_quantile(X: ArrayLike, y: ArrayLike, *, tau: float, intercept: bool = Tr
     as for the median of an even number of points, this returns one from the midst of them.
     """
     tau = _checks.fraction("tau", tau)
-    return _robust.fit(scaled_problem(X, y, intercept), tau=tau)
+    return robust.fit(scaled_problem(X, y, intercept), tau=tau)
 
 
 def _least_squares(problem: ScaledProblem) -> LinearModel:

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks, _svm_solvers
+from mlbook import _checks
 from mlbook._checks import Array, Indices
-from mlbook._svm_solvers import Solver
+from mlbook._solvers import margins
+from mlbook._solvers.margins import Solver
 from mlbook.models import LinearClassifier
 
 __all__ = ["NotSeparableError", "SupportVectorMachine", "fit_hard_margin", "fit_soft_margin"]
@@ -51,7 +52,7 @@ def fit_hard_margin(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Su
     """
 
     def solve(X: Array, signs: Array) -> tuple[Array, float]:
-        if solution := _svm_solvers.hard_margin(X, signs, intercept):
+        if solution := margins.hard_margin(X, signs, intercept):
             return solution
         boundary = "line or plane" if intercept else "line or plane through the origin"
         raise NotSeparableError(
@@ -71,7 +72,7 @@ def fit_soft_margin(
     point lies on an edge of the street, a range of w₀ can be equally good, and this returns one.
     """
     slack_cost = _checks.positive("slack_cost", slack_cost)
-    solve = partial(_svm_solvers.soft_margin, intercept=intercept, slack_cost=slack_cost)
+    solve = partial(margins.soft_margin, intercept=intercept, slack_cost=slack_cost)
     return _fit(solve, X, y, intercept)
 
 
@@ -81,7 +82,7 @@ def _fit(solve: Solver, X: ArrayLike, y: ArrayLike, intercept: bool) -> SupportV
     if not isinstance(intercept, bool | np.bool_):
         raise ValueError(f"intercept is {intercept!r}, but it must be True or False.")
     centre = X.mean(axis=0) if intercept else np.zeros(X.shape[1])
-    w, w0, z = _svm_solvers.on_working_set(solve, X - centre, signs)
+    w, w0, z = margins.on_working_set(solve, X - centre, signs)
     slacks = np.where(z < 1 - _NO_SLACK, 1 - z, 0.0)
     support = np.flatnonzero(z <= 1 + _ON_THE_EDGE)
     return SupportVectorMachine(w, float(w0 - centre @ w), classes, slacks, support, X[support])

@@ -9,11 +9,11 @@ from scipy.linalg import lapack, solve_triangular
 
 from mlbook import _checks
 from mlbook._checks import Array, Indices
+from mlbook._solvers import kernel_logistic, kernel_svm
+from mlbook._solvers.gram import ROUNDING, LazyGram, solve_shifted
 from mlbook.features import Standardiser
-from mlbook.kernels import _logistic, _svm_dual
 from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
 from mlbook.kernels._eigenvalues import refuse_non_kernel
-from mlbook.kernels._gram import ROUNDING, LazyGram, solve_shifted
 from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
 from mlbook.kernels._standard import Linear
 
@@ -53,10 +53,10 @@ def fit_kernel_logistic(
     classes, signs = _checks.two_classes(y, len(X))
     kernel, lam = as_kernel(kernel), _checks.positive("lam", lam)
     gram = _training_gram(kernel, _within_limit(X))
-    if _logistic.is_quicker_in_alpha(gram, lam):
-        alpha = _logistic.in_alpha(gram, signs, lam)
+    if kernel_logistic.is_quicker_in_alpha(gram, lam):
+        alpha = kernel_logistic.in_alpha(gram, signs, lam)
     else:
-        fit_weights = partial(_logistic.in_weights, signs=signs, lam=lam)
+        fit_weights = partial(kernel_logistic.in_weights, signs=signs, lam=lam)
         alpha = _through_features(fit_weights, gram, lam, kernel, X)
     return KernelLogisticClassifier(kernel, X, alpha, classes)
 
@@ -82,7 +82,7 @@ def fit_kernel_svm(
             return k(X.take(rows, axis=0), X.take(columns, axis=0))
         return checked[rows].take(columns, axis=1)
 
-    alpha, intercept = _svm_dual.solve(LazyGram(entries, np.arange(len(X))), signs, slack_cost / 2)
+    alpha, intercept = kernel_svm.solve(LazyGram(entries, np.arange(len(X))), signs, slack_cost / 2)
     return KernelSVM(k, X, alpha, intercept, classes)
 
 

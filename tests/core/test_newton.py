@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlbook._newton import minimise
+from mlbook._solvers.newton import minimise
 from mlbook.models import ConvergenceError
 
 

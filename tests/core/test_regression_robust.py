@@ -10,7 +10,8 @@ from reference import load_reference
 from scipy.optimize import linprog
 from sklearn.linear_model import QuantileRegressor
 
-from mlbook import _interior_point, features, losses
+from mlbook import features, losses
+from mlbook._solvers import interior_point
 from mlbook.models import ConvergenceError
 from mlbook.regression import fit_absolute, fit_huber, fit_least_squares, fit_quantile
 
@@ -173,6 +174,6 @@ def test_nearly_dependent_powers_pass_through_a_few_points(fit, n):
 
 
 def test_a_solver_out_of_steps_says_so(monkeypatch):
-    monkeypatch.setattr(_interior_point, "_MOST_STEPS", 2)
+    monkeypatch.setattr(interior_point, "_MOST_STEPS", 2)
     with pytest.raises(ConvergenceError, match="stopped short"):
         fit_absolute(*heavy_tailed())

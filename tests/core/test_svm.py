@@ -10,7 +10,8 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer
 from sklearn.svm import SVC
 
-from mlbook import _svm_solvers, features, losses
+from mlbook import features, losses
+from mlbook._solvers import margins
 from mlbook.svm import NotSeparableError, fit_hard_margin, fit_soft_margin
 
 FOUR_POINTS = [[0.0], [1.0], [3.0], [4.0]]
@@ -206,7 +207,7 @@ def test_large_tables_are_solved_on_a_small_share_of_their_points(fit, monkeypat
         return lambda X, *rest, **options: sizes.append(len(X)) or solver(X, *rest, **options)
 
     for name in ("hard_margin", "soft_margin"):
-        monkeypatch.setattr(_svm_solvers, name, recording(getattr(_svm_solvers, name)))
+        monkeypatch.setattr(margins, name, recording(getattr(margins, name)))
     X, y = sample(n=100_000, d=20)
     assert (fit(X, y).predict(X) == y).mean() > 0.999
     assert 0 < sum(sizes) < len(X) / 2

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from mlbook._checks import Array
-from mlbook._surrogates import Surrogate
+from mlbook._solvers.surrogates import Surrogate
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from mlbook import _newton
 from mlbook._checks import Array
-from mlbook._surrogates import Logistic
-from mlbook.kernels._gram import ROUNDING, solve_shifted
+from mlbook._solvers import newton
+from mlbook._solvers.gram import ROUNDING, solve_shifted
+from mlbook._solvers.surrogates import Logistic
 
 
 def is_quicker_in_alpha(gram: Array, lam: float) -> bool:
@@ -30,7 +30,7 @@ def in_weights(features: Array, signs: Array, lam: float) -> Array:
         hessian = weighted.T @ weighted
         return gradient, solve_shifted(hessian, 2 * lam + ROUNDING * hessian.diagonal(), -gradient)
 
-    return _newton.minimise(objective, gradient_and_step, np.zeros(features.shape[1]))
+    return newton.minimise(objective, gradient_and_step, np.zeros(features.shape[1]))
 
 
 def in_alpha(K: Array, signs: Array, lam: float) -> Array:
@@ -57,4 +57,4 @@ def in_alpha(K: Array, signs: Array, lam: float) -> Array:
             inner = solve_shifted(roots * K * roots[:, None], 2 * lam, roots * gradient)
         return gradient, (roots * inner - imbalance) / (2 * lam)
 
-    return _newton.minimise(objective, gradient_and_step, np.zeros(n))
+    return newton.minimise(objective, gradient_and_step, np.zeros(n))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlbook import _interior_point
 from mlbook._checks import Array
+from mlbook._solvers import interior_point
 from mlbook.models import ConvergenceError
 
 Solver = Callable[[Array, Array], tuple[Array, float]]
@@ -46,7 +46,7 @@ def soft_margin(X: Array, signs: Array, intercept: bool, slack_cost: float) -> t
     columns, penalty = axes @ X.T, np.full(len(axes), 2.0)
     if intercept:
         columns, penalty = np.vstack([columns, np.ones(len(X))]), np.append(penalty, 0)
-    solution, _ = _interior_point.minimise(
+    solution, _ = interior_point.minimise(
         (signs * columns).T, np.ones(len(X)), lower=0, upper=slack_cost, penalty=penalty
     )
     return solution[: len(axes)] @ axes, solution[-1] if intercept else 0.0

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mlbook._checks import Array
-from mlbook._interior_point import minimise
-from mlbook._scaling import ScaledProblem
+from mlbook._solvers.interior_point import minimise
+from mlbook._solvers.scaling import ScaledProblem
 from mlbook.models import LinearModel
 
 _FAR = 1000  # typical deviations of y, beyond which a point is a gross outlier

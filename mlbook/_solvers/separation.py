@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from mlbook import _newton
 from mlbook._checks import Array, Indices, Labels
-from mlbook._linear_risk import LinearRisk, triangle
+from mlbook._solvers import newton
+from mlbook._solvers.linear_risk import LinearRisk, triangle
 from mlbook.models import ConvergenceError
 
 _TIE = 1e-7  # a margin this small, on features of unit length, is on the boundary
@@ -20,7 +20,7 @@ def minimise_or_refuse(risk: LinearRisk, start: Array, names: Labels, positions:
     """The minimiser of a risk with no penalty, or a ValueError if the classes are separable."""
     one_mistake = 0.99 * math.log(2) / risk.n  # a single wrong point costs more than this
     try:
-        theta = _newton.minimise(risk, risk.gradient_and_step, start, good_enough=one_mistake)
+        theta = newton.minimise(risk, risk.gradient_and_step, start, good_enough=one_mistake)
     except ConvergenceError:
         _refuse_if_separable(risk.features, risk.losses(start), names, positions)
         raise

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from mlbook._checks import Array
-from mlbook._scaling import ScaledProblem
+from mlbook._solvers.scaling import ScaledProblem
 from mlbook.models import ConvergenceError
 
 _TOLERANCE = 1e-7  # a share of each price, and so at most about that share of the objective

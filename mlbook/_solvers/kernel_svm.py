@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlbook._checks import Array, Indices
-from mlbook.kernels._gram import LazyGram, solve_shifted
+from mlbook._solvers.gram import LazyGram, solve_shifted
 from mlbook.models import ConvergenceError
 
 _FEW_POINTS = 300

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg.lapack import dgejsv
 
 from mlbook._checks import Array
-from mlbook._scaling import ScaledProblem
+from mlbook._solvers.scaling import ScaledProblem
 from mlbook.models import ConvergenceError
 
 
