@@ -1,0 +1,84 @@
+"""Draw every lab's frames, on all the processor's cores."""
+
+import os
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from mlbook import _book
+from mlbook.cli._errors import CommandError
+from mlbook.cli._site._figure import figure, frame_name
+from mlbook.cli._site._grid import grid_for
+from mlbook.labs._frame import Frame
+
+_WIDTH = 1050
+_MOST_WORKERS = 8  # each holds the chapters' data in memory
+
+LabAddress = tuple[Path, str]
+
+
+@dataclass
+class Flipbook:
+    """A lab's HTML, and a line for what could not be drawn."""
+
+    html: str = ""
+    frames: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+def draw_all(labs: list[LabAddress], site: Path) -> dict[LabAddress, Flipbook]:
+    flipbooks = {}
+    # The workers fill the cores already, and threads of their own would only fight for them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    print(f"Drawing the frames of {len(labs)} labs", flush=True)
+    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS), get_context("spawn"))
+    try:
+        jobs = {pool.submit(_draw, *lab, site): lab for lab in labs}
+        for done, job in enumerate(as_completed(jobs), start=1):
+            path, name = jobs[job]
+            flipbook = flipbooks[path, name] = job.result()
+            print(f"[{done}/{len(labs)}] {path.stem}: {name}, {flipbook.frames} frames", flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return flipbooks
+
+
+def _draw(notebook: Path, name: str, site: Path) -> Flipbook:
+    lab = _names(notebook)[name]
+    grid = grid_for(lab)
+    address = f"frames/{notebook.stem}/{name}/"
+    (site / address).mkdir(parents=True, exist_ok=True)
+    flipbook, readouts = Flipbook(), {}
+    for position in grid.positions():
+        settings = grid.settings(lab, position)
+        try:
+            frame = lab._render(settings, _WIDTH)
+        except Exception as error:
+            # One bad setting should not cost the whole build. The page steps round a missing frame.
+            flipbook.faults = [f"{notebook.name}: {name} fails at {settings}: {error!r}"]
+        else:
+            _save(frame, site / address / frame_name(position))
+            readouts[position] = frame.readout
+    if tuple(dial.start for dial in grid.dials) in readouts:
+        flipbook.html = figure(lab, grid, address, readouts, frame.pixels.shape[:2])
+    flipbook.frames = len(readouts)
+    return flipbook
+
+
+@cache
+def _names(notebook: Path) -> dict[str, Any]:
+    try:
+        return _book.run_cells(_book.read(notebook))
+    except Exception as error:
+        raise CommandError(f"{notebook.name} does not run to its end: {error!r}") from error
+
+
+def _save(frame: Frame, path: Path) -> None:
+    """A palette without loss keeps thin lines sharp, in a third of a JPEG's bytes."""
+    picture = frame._image().convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    picture.save(path, "WEBP", lossless=True, quality=10, method=1)
