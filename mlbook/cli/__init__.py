@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import pairwise
 
-from mlbook.cli import _open
+from mlbook.cli import _open, _present, _site
 from mlbook.cli._errors import CommandError
 
 __all__ = ["main"]
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=version("mlbook"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (_open,):
+    for module in (_open, _present, _site):
         module.add_command(commands)
     ours, jupyters = _split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours)

@@ -1,0 +1,152 @@
+// Turns the slides, and fits each to the screen. Voilà fills in the labs and the maths.
+{
+  const LARGEST_TYPE = { keep: 50, other: 38 };
+  const SMALLEST_TYPE = 14;
+  const LARGEST_ZOOM = 2.4;
+  const PAGE_KEYS = { PageDown: 1, PageUp: -1 };
+  const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+  const TAKES_TYPING = "select, textarea, [contenteditable=true], input:not([type=radio], [type=checkbox])";
+  const TAKES_ARROWS = ".noUi-handle, .mlbook-handle";
+  const NOTES = { prediction: "Vote now.", again: "Has your vote changed? The answer is next." };
+
+  const byId = (id) => document.getElementById(id);
+  const deck = byId("deck");
+  const slides = [...deck.querySelectorAll(".slide")];
+  let place = 0;
+
+  // A prediction comes up to three times. It is one element, so that the vote stays marked.
+  const shownAt = (index) => slides[slides[index].dataset.prediction ?? index];
+
+  function fitType(content, room, largest) {
+    for (let size = largest; size >= SMALLEST_TYPE; size -= 1) {
+      content.style.fontSize = `${size}px`;
+      if (content.offsetHeight <= room.clientHeight && content.scrollWidth <= room.clientWidth) return;
+    }
+  }
+
+  // Sliders and handles measure themselves on screen, so they stay true under a transform.
+  function fitZoom(content, room) {
+    const zoom = Math.min(
+      room.clientWidth / content.scrollWidth, room.clientHeight / content.offsetHeight, LARGEST_ZOOM);
+    // A picture redrawn for a new zoom may differ by a pixel, which must not start another round.
+    if (Math.abs(zoom / content.style.scale - 1) < 0.005) return;
+    content.style.scale = zoom;
+    dispatchEvent(new Event("resize")); // the picture then asks for as many pixels as it shows
+  }
+
+  function fit() {
+    const slide = shownAt(place);
+    const [room, content] = slide.querySelectorAll(".room, .content");
+    const { kind } = slide.dataset;
+    if (kind === "lab" || kind === "output") fitZoom(content, room);
+    else fitType(content, room, LARGEST_TYPE[kind] ?? LARGEST_TYPE.other);
+  }
+
+  function reveal() {
+    const answer = shownAt(place).querySelector(".mlbook-prediction details");
+    if (answer) answer.open = slides[place].dataset.kind === "answer";
+  }
+
+  function goTo(index) {
+    place = Math.max(0, Math.min(index, slides.length - 1));
+    const { kind, note } = slides[place].dataset;
+    document.activeElement.blur();
+    for (const slide of slides) slide.inert = slide !== shownAt(place);
+    deck.dataset.kind = kind;
+    byId("note").textContent = note || NOTES[kind] || "";
+    byId("counter").textContent = `${place + 1} / ${slides.length}`;
+    byId("sections").value = [...byId("sections").options].findLast((o) => o.value <= place).value;
+    // This also takes the token off the projector. A cookie stands in for it from here on.
+    history.replaceState(null, "", `${location.pathname}#${place + 1}`);
+    reveal();
+    fit();
+  }
+
+  function followAddress() {
+    goTo((parseInt(location.hash.slice(1)) || 1) - 1);
+  }
+
+  function actionFor({ key, target }) {
+    if (key in PAGE_KEYS) return () => goTo(place + PAGE_KEYS[key]);
+    if (target.closest(TAKES_TYPING)) return;
+    if (key.toLowerCase() === "f") return toggleFullScreen;
+    if (target.closest(TAKES_ARROWS)) return;
+    if (key in ARROWS) return () => goTo(place + ARROWS[key]);
+    if (key === " " && target === document.body) return () => goTo(place + 1);
+    if (key === "Home") return () => goTo(0);
+    if (key === "End") return () => goTo(slides.length);
+  }
+
+  function toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen();
+  }
+
+  function onKey(event) {
+    const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionFor(event);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }
+
+  // Other notebooks are not served, so a link to one becomes its text.
+  function mendLinks() {
+    for (const link of deck.querySelectorAll("a[href]")) {
+      if (link.matches(".anchor-link")) link.remove();
+      else if (link.origin === location.origin) link.replaceWith(...link.childNodes);
+      else Object.assign(link, { target: "_blank", rel: "noreferrer" });
+    }
+  }
+
+  function listSections() {
+    let last;
+    slides.forEach((_, index) => {
+      const heading = shownAt(index).querySelector("header").textContent.trim();
+      if (heading !== last) byId("sections").add(new Option(heading, index));
+      last = heading;
+    });
+  }
+
+  function fitDeck() {
+    deck.style.scale = Math.min(innerWidth / deck.offsetWidth, innerHeight / deck.offsetHeight);
+  }
+
+  // Voilà does this too, but only once it has loaded, which misses a quick reload.
+  function stopKernelOnLeaving() {
+    const { baseUrl, kernelId } = JSON.parse(byId("jupyter-config-data").textContent);
+    addEventListener("beforeunload", (event) => event.stopImmediatePropagation());
+    addEventListener("pagehide", () => {
+      const _xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
+      navigator.sendBeacon(`${baseUrl}voila/api/shutdown/${kernelId}`, new URLSearchParams({ _xsrf }));
+    });
+    addEventListener("pageshow", (event) => event.persisted && location.reload());
+  }
+
+  // MathJax adds its style sheet when it first typesets. Until then a slide would show raw LaTeX.
+  function uncoverWhenTypeset(triesLeft = 300) {
+    if (byId("MJX-CHTML-styles") || !triesLeft) byId("running").remove();
+    else setTimeout(uncoverWhenTypeset, 100, triesLeft - 1);
+  }
+
+  stopKernelOnLeaving();
+  mendLinks();
+  listSections();
+  fitDeck();
+  followAddress();
+  uncoverWhenTypeset();
+
+  const resizes = new ResizeObserver(() => requestAnimationFrame(fit));
+  deck.querySelectorAll(".content").forEach((content) => resizes.observe(content));
+  document.fonts.addEventListener("loadingdone", fit);
+  // After a reload, a prediction's form arrives later than its slide.
+  for (const slide of deck.querySelectorAll(".slide[data-kind=prediction]")) {
+    new MutationObserver(reveal).observe(slide, { childList: true, subtree: true });
+  }
+  addEventListener("keydown", onKey, { capture: true }); // before a slider can take the key
+  addEventListener("resize", fitDeck);
+  addEventListener("hashchange", followAddress);
+  byId("back").onclick = () => goTo(place - 1);
+  byId("on").onclick = () => goTo(place + 1);
+  byId("sections").onchange = (event) => goTo(Number(event.target.value));
+}

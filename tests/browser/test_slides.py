@@ -1,0 +1,267 @@
+"""`mlbook present` in a real browser."""
+
+import re
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import nbformat
+import psutil
+import pytest
+from jupyterlab_driver import serving
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+
+from mlbook import _book
+
+SMALLEST_TYPE = 21  # pixels on a screen 720 high; a lab's read-out may be a little smaller
+SLIDE = ".slide:not([inert])"
+
+# Whatever sticks out of the slide's room, or the room out of the window.
+OVERFLOW = """(slide) => {
+    const room = slide.querySelector(".room").getBoundingClientRect();
+    const parts = slide.querySelectorAll(
+        ".content, .content :is(p, li, label, legend, img, mjx-math, button, .mlbook-readout)");
+    const outside = (a, b) => a.width > 0 && Math.max(
+        b.left - a.left, a.right - b.right, b.top - a.top, a.bottom - b.bottom) > 4;
+    const faults = [...parts].filter((part) => outside(part.getBoundingClientRect(), room));
+    if (outside(room, new DOMRect(0, 0, innerWidth, innerHeight))) faults.push(slide);
+    return faults.map((part) => part.outerHTML.slice(0, 80));
+}"""
+TYPE_SIZE = """(slide) => {
+    const text = slide.querySelector(".mlbook-readout") ?? slide.querySelector(".content");
+    const zoom = text.getBoundingClientRect().width / text.offsetWidth;
+    return parseFloat(getComputedStyle(text).fontSize) * zoom;
+}"""
+SHARP = f"""() => {{
+    const image = document.querySelector("{SLIDE} .mlbook-picture");
+    return image && Math.abs(image.naturalWidth - image.getBoundingClientRect().width) < 2;
+}}"""
+
+
+@contextmanager
+def presenting(chapter, page, home):
+    """Open the slides, and afterwards check that they asked nothing of another machine."""
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("websocket", lambda socket: requests.append(socket.url))
+    with serving(["present", chapter, "--no-browser"], home) as address:
+        page.goto(address)
+        wait_for_slides(page)
+        yield page.locator(SLIDE)
+    hosts = {urlsplit(url.removeprefix("blob:")).hostname for url in requests}
+    assert hosts - {None} == {"127.0.0.1"}
+    assert "Traceback" not in (home / "server.log").read_text()
+
+
+def wait_for_slides(page):
+    expect(page.locator("#counter")).to_contain_text("/")
+    expect(page.locator("#running")).to_have_count(0)
+
+
+def place(page):
+    return int(page.locator("#counter").inner_text().split("/")[0])
+
+
+def turn_to(page, number):
+    page.evaluate("(number) => { location.hash = number }", number)
+    expect(page.locator("#counter")).to_have_text(re.compile(f"^{number} /"))
+
+
+def check_layout(slide, smallest_type):
+    name = f"slide {place(slide.page)}"
+    assert slide.evaluate(OVERFLOW) == [], name
+    assert slide.evaluate(TYPE_SIZE) >= smallest_type, name
+    assert not re.search(r"\\[a-zA-Z]|\$.*\$", slide.inner_text()), name
+    assert slide.locator("mjx-merror, a[href*='.ipynb']").count() == 0, name
+
+
+def work_a_control(slide):
+    """Use the lab's first control, which keeps the focus, and wait for a new picture."""
+    picture = slide.locator(".mlbook-picture")
+    before = picture.get_attribute("src")
+    control = slide.locator(
+        ".noUi-handle, .mlbook-handle, select, [type=checkbox], "
+        ".widget-toggle-button:not(.mod-active)"
+    ).first
+    if control.evaluate("(control) => control.matches('select')"):
+        control.select_option(index=int(control.evaluate("(menu) => menu.selectedIndex") == 0))
+    elif control.evaluate("(control) => control.matches('.noUi-handle, .mlbook-handle')"):
+        at_start = control.get_attribute("aria-valuenow") == "0.0"
+        control.press("ArrowRight" if at_start else "ArrowLeft")
+    else:
+        control.click()
+    expect(picture).not_to_have_attribute("src", before)
+    assert slide.locator(".mlbook-failed").count() == 0
+
+
+@pytest.mark.parametrize("path", _book.chapters(), ids=lambda path: path.stem)
+def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
+    seen = []
+    with presenting(path.stem, page, tmp_path) as slide:
+        for number in range(1, page.locator(".slide").count() + 1):
+            assert place(page) == number
+            seen.append(kind := page.locator("#deck").get_attribute("data-kind"))
+            if kind == "lab":
+                page.wait_for_function(SHARP)
+                work_a_control(slide)
+            elif kind in ("prediction", "again", "answer"):
+                expect(slide.locator("legend")).to_be_visible()
+                assert slide.locator(".right .reason").is_visible() == (kind == "answer")
+            page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
+            check_layout(slide, SMALLEST_TYPE * (0.8 if kind == "lab" else 1))
+            page.keyboard.press("PageDown")
+
+    cells = _book.read(path).cells
+    source = "\n".join(cell.source for cell in cells)
+    assert "error" not in seen
+    assert seen.count("lab") == len(re.findall(r"^@lab\(", source, re.M))
+    assert seen.count("prediction") == seen.count("answer") == source.count("chapter.predict(")
+    assert seen.count("keep") == source.count("**Keep this.**")
+    assert seen.count("text") == sum("slide" in cell.metadata.get("tags", ()) for cell in cells)
+
+
+SET_UP = """\
+import os, time
+from mlbook.exercises.start_here import chapter
+from mlbook.labs import Player, Point, Slider, lab
+with open("kernels.txt", "a") as file:
+    print(os.getpid(), file=file)
+while os.path.exists("wait"):
+    time.sleep(0.05)
+"""
+HANDLES = """\
+@lab(w=Slider("w", 0, 100, value=10, integer=True), point=Point("p", 2, 2), alt="A point.")
+def handles(ax, w, point):
+    ax.set(xlim=(0, 10), ylim=(0, 10))
+    ax.plot(*point, "o")
+    return f"w={w} x={point[0]:.1f}"
+"""
+PLAYER = """\
+@lab(tick=Player("run", rest=0, last=100_000), alt="Nothing.")
+def player(ax, tick):
+    return f"tick {tick}"
+"""
+
+
+@pytest.fixture
+def own_notebook(tmp_path):
+    """Slides: 1 title, 2 text, 3 prediction, 4 lab, 5 again, 6 answer, 7 error, 8 lab."""
+    formula = r"See [chapter 2](02_risk.ipynb#Top) for $\alpha < \beta$."
+    cells = [
+        new_markdown_cell("# My lecture"),
+        new_code_cell(SET_UP),
+        new_code_cell("open('exercise ran', 'w')", metadata={"tags": ["exercise"]}),
+        new_markdown_cell(formula, metadata={"tags": ["slide"]}),
+        new_code_cell("chapter.predict('through_the_point')"),
+        new_code_cell(HANDLES),
+        new_code_cell("raise ValueError('<b>typo</b>')"),
+        new_code_cell(PLAYER),
+    ]
+    path = tmp_path / "my lectures" / "week 1.ipynb"
+    path.parent.mkdir()
+    nbformat.write(new_notebook(cells=cells), path)
+    return path
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(locator, x, y):
+    mouse = locator.page.mouse
+    mouse.move(*centre(locator))
+    mouse.down()
+    mouse.move(x, y, steps=3)
+    mouse.up()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path):
+    original = own_notebook.read_bytes()
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    with presenting(own_notebook, page, tmp_path) as slide:
+        assert "token" not in page.url
+        page.keyboard.press("ArrowRight")
+        expect(slide).to_contain_text("See chapter 2 for")
+        check_layout(slide, 1.5 * SMALLEST_TYPE)
+
+        # The vote is marked, and gives nothing away. An arrow then turns the slide, not the vote.
+        page.keyboard.press("ArrowRight")
+        slide.locator("label.wrong").first.click()
+        assert not slide.locator(".right .reason").is_visible()
+        page.keyboard.press("ArrowRight")
+
+        # Only the lab in view is drawn at the screen's size, and its controls follow the pointer.
+        page.wait_for_function(SHARP)
+        check_layout(slide, 1.5 * SMALLEST_TYPE)
+        widths = page.locator(".mlbook-picture").evaluate_all(
+            "(all) => all.map(i => i.naturalWidth)"
+        )
+        assert widths[0] > 1700 > widths[1]
+        knob, ring = slide.locator(".noUi-handle"), slide.locator(".mlbook-handle")
+        readout = slide.locator(".mlbook-readout")
+        track = slide.locator(".noUi-base").bounding_box()
+        drag(knob, centre(knob)[0] + 0.6 * track["width"], centre(knob)[1])
+        expect(readout).to_have_text("w=70 x=2.0")
+        drag(ring, 1200, 500)
+        eventually(lambda: centre(ring) == pytest.approx((1200, 500), abs=4))
+
+        # Arrows belong to the control that has the focus, and a clicker's keys never do.
+        knob.press("ArrowRight")
+        expect(readout).to_contain_text("w=71")
+        ring.press("ArrowUp")
+        assert place(page) == 4
+        for control in (knob, ring):
+            control.press("PageDown")
+            assert place(page) == 5
+            page.keyboard.press("PageUp")
+        expect(readout).to_contain_text("w=71")
+
+        turn_to(page, 6)
+        expect(slide.locator(".right .reason")).to_be_visible()
+        expect(slide.locator(".wrong input").first).to_be_checked()
+        page.keyboard.press("PageUp")
+        expect(slide.locator(".right .reason")).to_be_hidden()
+
+        turn_to(page, 7)
+        expect(slide).to_contain_text("ValueError: <b>typo</b>")
+
+        page.keyboard.press("End")
+        slide.get_by_role("button", name="Play").click()
+        expect(slide.locator(".mlbook-readout")).not_to_have_text("tick 0")
+        page.keyboard.press("PageUp")
+        expect(page.locator(".mlbook-player button").first).to_have_text("Play")
+
+    assert own_notebook.read_bytes() == original
+    assert {file.name for file in own_notebook.parent.iterdir()} == {"week 1.ipynb", "kernels.txt"}
+
+
+def test_a_reload_keeps_the_place_and_leaves_no_kernel_behind(own_notebook, page, tmp_path):
+    def started():
+        return [int(pid) for pid in own_notebook.with_name("kernels.txt").read_text().split()]
+
+    def alive():
+        return list(filter(psutil.pid_exists, started()))
+
+    with presenting(own_notebook, page, tmp_path) as slide:
+        turn_to(page, 6)
+        # An impatient lecturer reloads again while the cells are still running.
+        (hold := own_notebook.with_name("wait")).touch()
+        for count in (2, 3):
+            page.reload(wait_until="commit")
+            expect(page.locator("#running progress")).to_be_visible()
+            eventually(lambda count=count: len(started()) == count)
+        hold.unlink()
+        wait_for_slides(page)
+        assert place(page) == 6
+        expect(slide.locator(".right .reason")).to_be_visible()
+        eventually(lambda: alive() == started()[-1:])
+    assert alive() == []
