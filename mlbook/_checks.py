@@ -1,6 +1,7 @@
 """Input is checked once, at the door, so that the solvers can trust it."""
 
 import math
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -138,6 +139,12 @@ def flag(name: str, value: bool) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} is {value!r}, but it must be True or False.")
     return bool(value)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} is {value!r}, but it must be one of {list(choices)}.")
+    return value
 
 
 def _is_real(value: object) -> bool:

@@ -1,7 +1,6 @@
 """What a fit returns: a frozen model that predicts."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,17 +9,11 @@ from mlbook import _checks
 from mlbook._checks import Array, Labels
 from mlbook._frozen import FrozenArrays
 
-__all__ = ["ConvergenceError", "LinearClassifier", "LinearModel", "Predictor"]
+__all__ = ["ConvergenceError", "LinearClassifier", "LinearModel"]
 
 
 class ConvergenceError(RuntimeError):
     """A solver stopped short of the optimum, or training diverged."""
-
-
-class Predictor(Protocol):
-    """Anything with `predict(X)`."""
-
-    def predict(self, X: ArrayLike) -> Labels: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,6 +72,7 @@ def logistic_descent(
     """
     X = _checks.matrix(X)
     _, signs = _checks.two_classes(y, rows=len(X))
+    normalised = _checks.flag("normalised", normalised)
     signed_rows = signs[:, None] * X  # z = signed_rows @ w
     if step_size is None:
         spread = float(np.linalg.norm(X, 2)) / math.sqrt(len(X)) or 1.0

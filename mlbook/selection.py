@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,6 @@ from numpy.typing import ArrayLike
 from mlbook import _checks
 from mlbook._checks import Array, Indices, Labels
 from mlbook._frozen import FrozenArrays
-from mlbook.models import Predictor
 
 __all__ = ["CrossValidation", "cross_validate", "k_fold", "split"]
 
@@ -71,8 +71,12 @@ class CrossValidation(FrozenArrays):
         return float(self.fold_losses.std(ddof=1) / np.sqrt(len(self.fold_losses)))
 
 
+class _Predictor(Protocol):
+    def predict(self, X: ArrayLike) -> Labels: ...
+
+
 def cross_validate(
-    fit: Callable[[Array, Labels], Predictor | Callable[[Array], ArrayLike]],
+    fit: Callable[[Array, Labels], _Predictor | Callable[[Array], ArrayLike]],
     X: ArrayLike,
     y: ArrayLike,
     *,
@@ -110,7 +114,7 @@ def _shuffled_groups(y: Labels, stratify: bool, seed: int) -> list[Indices]:
     if len(y) < 2:
         raise ValueError("y has one row, but it needs two: one to train on and one to hold back.")
     rows = np.random.default_rng(_checks.count("seed", seed, least=0)).permutation(len(y))
-    if not stratify:
+    if not _checks.flag("stratify", stratify):
         return [rows]
     names, positions = _checks.classes(y)
     sizes = np.bincount(positions)

@@ -79,9 +79,7 @@ def fit_soft_margin(
 def _fit(solve: Solver, X: ArrayLike, y: ArrayLike, intercept: bool) -> SupportVectorMachine:
     X = _checks.matrix(X)
     classes, signs = _checks.two_classes(y, rows=len(X))
-    if not isinstance(intercept, bool | np.bool_):
-        raise ValueError(f"intercept is {intercept!r}, but it must be True or False.")
-    centre = X.mean(axis=0) if intercept else np.zeros(X.shape[1])
+    centre = X.mean(axis=0) if _checks.flag("intercept", intercept) else np.zeros(X.shape[1])
     w, w0, z = margins.on_working_set(solve, X - centre, signs)
     slacks = np.where(z < 1 - _NO_SLACK, 1 - z, 0.0)
     support = np.flatnonzero(z <= 1 + _ON_THE_EDGE)

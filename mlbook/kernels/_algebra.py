@@ -98,6 +98,7 @@ class Custom(Kernel):
     pointwise: bool = False
 
     def __post_init__(self) -> None:
+        _checks.flag("pointwise", self.pointwise)
         if isinstance(self.function, type) or not callable(self.function):
             raise ValueError(
                 f"kernel is {self.function!r}, but it must be a kernel such as RBF(1.0), "

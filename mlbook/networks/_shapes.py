@@ -1,6 +1,6 @@
-"""Checks on what is given to a network, kept apart so that `networks` reads as mathematics."""
+"""Checks that a network's layers fit together, kept apart so that the rest reads as mathematics."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,28 +8,22 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array
-from mlbook._network_parts import ACTIVATIONS
+from mlbook.networks._parts import ACTIVATIONS
 
 _MOST_PARAMETERS = 10_000_000
 _MOST_VALUES = 100_000_000  # 800 MB of floats
 
 
-def choice(name: str, value: str, choices: Collection[str]) -> str:
-    if not (isinstance(value, str) and value in choices):
-        raise ValueError(f"{name} is {value!r}, but it must be one of {list(choices)}.")
-    return value
-
-
 def activations(given: str | Sequence[str], hidden_layers: int) -> tuple[str, ...]:
     """One name a hidden layer. A single name stands for them all."""
     if not isinstance(given, list | tuple):
-        return (choice("activation", given, ACTIVATIONS),) * hidden_layers  # type: ignore[arg-type]
+        return (_checks.choice("activation", given, ACTIVATIONS),) * hidden_layers
     if len(given) != hidden_layers:
         raise ValueError(
             f"activation is {given!r}, for {hidden_layers} hidden layer(s). Give one name, or one "
             "a hidden layer: the output layer has no activation."
         )
-    return tuple(choice("activation", name, ACTIVATIONS) for name in given)
+    return tuple(_checks.choice("activation", name, ACTIVATIONS) for name in given)
 
 
 def sizes(inputs: int, widths: Sequence[int], outputs: int, points: int) -> list[int]:

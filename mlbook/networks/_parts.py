@@ -51,6 +51,7 @@ ACTIVATIONS: Mapping[str, Activation] = MappingProxyType(
         "relu": Activation(lambda a: np.maximum(a, 0), np.sign),
     }
 )
+"""Each activation's name, mapped to its `function` h = ψ(a) and its `slope` ψ′(a) in terms of h."""
 
 # y holds numbers for the squared loss, ±1 for the logistic, and for cross-entropy a 1 in the row
 # of the true class with 0 in the others.

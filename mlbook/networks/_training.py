@@ -1,125 +1,20 @@
-"""Fully connected networks: forward propagation, backpropagation and training.
-
-A network maps h⁽⁰⁾ = x through h⁽ˡ⁾ = ψ(W⁽ˡ⁾h⁽ˡ⁻¹⁾ + b⁽ˡ⁾), with no ψ on the last layer. Callers
-give one row a point, as everywhere in the book. Inside, each point is a column, as in the formula.
-
-`ACTIVATIONS` maps "identity", "sigmoid", "tanh" and "relu" to a pair: the `function` h = ψ(a), and
-its `slope` ψ′(a) as a function of the output h.
-"""
+"""Training: step against the gradient, one batch at a time, and keep watch on the loss."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks, _network_checks, _network_data
-from mlbook._checks import Array, Labels
-from mlbook._frozen import FrozenArrays
-from mlbook._network_parts import ACTIVATIONS, LOSSES, OPTIMISERS, softmax
+from mlbook import _checks
+from mlbook._checks import Array
 from mlbook.models import ConvergenceError
-
-__all__ = ["ACTIVATIONS", "Network", "NetworkClassifier", "Trainer", "backpropagate", "fit_network"]
+from mlbook.networks import _data, _shapes
+from mlbook.networks._network import Network, NetworkClassifier, backward_pass, forward_pass
+from mlbook.networks._parts import LOSSES, OPTIMISERS
 
 _DIVERGED = 1000  # a training loss this many times its first value is no passing spike
-
-
-@dataclass(frozen=True, eq=False)
-class Network(FrozenArrays):
-    """A network that predicts numbers.
-
-    Each layer has a matrix in `weights`, with one row a unit, and a vector in `biases`.
-    `activations` names the ψ of each hidden layer; one name stands for them all.
-    """
-
-    weights: Sequence[Array]
-    biases: Sequence[Array]
-    activations: Sequence[str]
-
-    def __post_init__(self) -> None:
-        weights, biases = _network_checks.layers(self.weights, self.biases)
-        activations = _network_checks.activations(self.activations, len(weights) - 1)
-        vars(self).update(weights=weights, biases=biases, activations=activations)
-        super().__post_init__()
-
-    def forward(self, X: ArrayLike) -> list[Array]:
-        """Every layer from the input h⁽⁰⁾ to the output h⁽ᴸ⁾, each with one row a point."""
-        x = _checks.matrix(X, columns=self.weights[0].shape[1]).T.copy()
-        return [h.T for h in _forward(self.weights, self.biases, self.activations, x)]
-
-    def predict(self, X: ArrayLike) -> Array:
-        """f(x) for each row of `X`: a vector, or one column an output if there are several."""
-        outputs = self.forward(X)[-1]
-        return outputs[:, 0] if outputs.shape[1] == 1 else outputs
-
-
-@dataclass(frozen=True, eq=False)
-class NetworkClassifier(Network):
-    """A network whose outputs are scores: one for two classes, or one for each of `classes`."""
-
-    classes: Labels
-
-    def decision_function(self, X: ArrayLike) -> Array:
-        """The scores for each row of `X`. A single score is positive for `classes[1]`."""
-        return super().predict(X)
-
-    def predict(self, X: ArrayLike) -> Labels:
-        """The label for each row of `X`."""
-        return self.classes[self._class_scores(X).argmax(axis=0)]
-
-    def predict_proba(self, X: ArrayLike) -> Array:
-        """Probabilities, with one row a point and one column for each of `classes`."""
-        return softmax(self._class_scores(X)).T
-
-    def _class_scores(self, X: ArrayLike) -> Array:
-        scores = self.forward(X)[-1].T
-        # The softmax of (0, f) is (1 − sigmoid(f), sigmoid(f)).
-        return np.vstack([np.zeros_like(scores), scores]) if len(scores) == 1 else scores
-
-
-def _forward(
-    weights: Sequence[Array], biases: Sequence[Array], activations: Sequence[str], x: Array
-) -> list[Array]:
-    h = [x]
-    for W, b, name in zip(weights, biases, [*activations, "identity"], strict=True):
-        a = W.dot(h[-1])
-        a += b[:, None]
-        h.append(ACTIVATIONS[name].function(a))
-    return h
-
-
-def _backward(
-    weights: Sequence[Array], activations: Sequence[str], h: list[Array], slope: Array
-) -> tuple[list[Array], list[Array]]:
-    """The chain rule, from the loss's `slope` at the output back to the first layer."""
-    by_weights: list[Array] = []
-    by_biases: list[Array] = []
-    delta = slope / slope.shape[1]  # ∂(mean loss)/∂a, where a = Wh + b is the layer before its ψ
-    for layer in reversed(range(len(weights))):
-        by_weights.insert(0, delta.dot(h[layer].T))
-        by_biases.insert(0, delta.sum(axis=1))
-        if layer > 0:
-            delta = weights[layer].T.dot(delta)
-            delta *= ACTIVATIONS[activations[layer - 1]].slope(h[layer])
-    return by_weights, by_biases
-
-
-def backpropagate(
-    network: Network, X: ArrayLike, y: ArrayLike, *, loss: str = "squared"
-) -> tuple[list[Array], list[Array]]:
-    """The gradient of the mean loss: two lists, shaped like `network.weights` and `.biases`.
-
-    `y` holds numbers for the squared loss, and otherwise a classifier's labels. A plain `Network`
-    takes ±1 for the logistic loss, and the number of the true output for cross-entropy.
-    """
-    loss = _network_checks.choice("loss", loss, LOSSES)
-    inputs, outputs = network.weights[0].shape[1], len(network.biases[-1])
-    names = _network_data.classes_of_outputs(outputs, loss, getattr(network, "classes", None))
-    x, targets = _network_data.as_columns(X, y, loss, names, inputs, outputs)
-    h = _forward(network.weights, network.biases, network.activations, x)
-    return _backward(network.weights, network.activations, h, LOSSES[loss].slope(h[-1], targets))
 
 
 class Trainer:
@@ -164,15 +59,15 @@ class Trainer:
         validation: tuple[ArrayLike, ArrayLike] | None = None,
         seed: int = 0,
     ) -> None:
-        self._loss = LOSSES[_network_checks.choice("loss", loss, LOSSES)]
-        self._optimiser = OPTIMISERS[_network_checks.choice("optimiser", optimiser, OPTIMISERS)]()
+        self._loss = LOSSES[_checks.choice("loss", loss, LOSSES)]
+        self._optimiser = OPTIMISERS[_checks.choice("optimiser", optimiser, OPTIMISERS)]()
         self._learning_rate = _checks.positive("learning_rate", learning_rate)
         self._random = np.random.default_rng(_checks.count("seed", seed, least=0))
-        self._data = data = _network_data.StandardisedData(X, y, loss, validation)
+        self._data = data = _data.StandardisedData(X, y, loss, validation)
         points = data.x.shape[1]
         self._batch_size = points if batch_size is None else _checks.count("batch_size", batch_size)
-        sizes = _network_checks.sizes(len(data.x), widths, len(data.y), points)
-        self._activations = _network_checks.activations(activation, len(sizes) - 2)
+        sizes = _shapes.sizes(len(data.x), widths, len(data.y), points)
+        self._activations = _shapes.activations(activation, len(sizes) - 2)
 
         # The weights and biases are views of one vector, which an update moves all at once.
         self._parameters, self._weights, self._biases = _zeros(sizes)
@@ -229,15 +124,15 @@ class Trainer:
         return [(x.take(batch, axis=1), y.take(batch, axis=1)) for batch in batches]
 
     def _update(self, x: Array, y: Array) -> None:
-        h = _forward(self._weights, self._biases, self._activations, x)
+        h = forward_pass(self._weights, self._biases, self._activations, x)
         slope = self._loss.slope(h[-1], y)
-        by_weights, by_biases = _backward(self._weights, self._activations, h, slope)
+        by_weights, by_biases = backward_pass(self._weights, self._activations, h, slope)
         gradient = np.concatenate(by_weights + by_biases, axis=None)
         gradient += self._decay * self._parameters
         self._parameters -= self._learning_rate * self._optimiser.direction(gradient)
 
     def _mean_loss(self, x: Array, y: Array) -> float:
-        outputs = _forward(self._weights, self._biases, self._activations, x)[-1]
+        outputs = forward_pass(self._weights, self._biases, self._activations, x)[-1]
         return float(self._loss.value(outputs, y).mean()) * self._data.y_scale**2
 
     def _record(self, epoch: int) -> None:

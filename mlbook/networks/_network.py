@@ -1,0 +1,115 @@
+"""What a network computes, forwards for its outputs and backwards for its gradient.
+
+Callers give one row a point, as everywhere in the book. Inside, each point is a column, as in the
+formula h⁽ˡ⁾ = ψ(W⁽ˡ⁾h⁽ˡ⁻¹⁾ + b⁽ˡ⁾).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Labels
+from mlbook._frozen import FrozenArrays
+from mlbook.networks import _data, _shapes
+from mlbook.networks._parts import ACTIVATIONS, LOSSES, softmax
+
+
+@dataclass(frozen=True, eq=False)
+class Network(FrozenArrays):
+    """A network that predicts numbers.
+
+    Each layer has a matrix in `weights`, with one row a unit, and a vector in `biases`.
+    `activations` names the ψ of each hidden layer; one name stands for them all.
+    """
+
+    weights: Sequence[Array]
+    biases: Sequence[Array]
+    activations: Sequence[str]
+
+    def __post_init__(self) -> None:
+        weights, biases = _shapes.layers(self.weights, self.biases)
+        activations = _shapes.activations(self.activations, len(weights) - 1)
+        vars(self).update(weights=weights, biases=biases, activations=activations)
+        super().__post_init__()
+
+    def forward(self, X: ArrayLike) -> list[Array]:
+        """Every layer from the input h⁽⁰⁾ to the output h⁽ᴸ⁾, each with one row a point."""
+        x = _checks.matrix(X, columns=self.weights[0].shape[1]).T.copy()
+        return [h.T for h in forward_pass(self.weights, self.biases, self.activations, x)]
+
+    def predict(self, X: ArrayLike) -> Array:
+        """f(x) for each row of `X`: a vector, or one column an output if there are several."""
+        outputs = self.forward(X)[-1]
+        return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkClassifier(Network):
+    """A network whose outputs are scores: one for two classes, or one for each of `classes`."""
+
+    classes: Labels
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The scores for each row of `X`. A single score is positive for `classes[1]`."""
+        return super().predict(X)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The label for each row of `X`."""
+        return self.classes[self._class_scores(X).argmax(axis=0)]
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Probabilities, with one row a point and one column for each of `classes`."""
+        return softmax(self._class_scores(X)).T
+
+    def _class_scores(self, X: ArrayLike) -> Array:
+        scores = self.forward(X)[-1].T
+        # The softmax of (0, f) is (1 − sigmoid(f), sigmoid(f)).
+        return np.vstack([np.zeros_like(scores), scores]) if len(scores) == 1 else scores
+
+
+def forward_pass(
+    weights: Sequence[Array], biases: Sequence[Array], activations: Sequence[str], x: Array
+) -> list[Array]:
+    h = [x]
+    for W, b, name in zip(weights, biases, [*activations, "identity"], strict=True):
+        a = W.dot(h[-1])
+        a += b[:, None]
+        h.append(ACTIVATIONS[name].function(a))
+    return h
+
+
+def backward_pass(
+    weights: Sequence[Array], activations: Sequence[str], h: list[Array], slope: Array
+) -> tuple[list[Array], list[Array]]:
+    """The chain rule, from the loss's `slope` at the output back to the first layer."""
+    by_weights: list[Array] = []
+    by_biases: list[Array] = []
+    delta = slope / slope.shape[1]  # ∂(mean loss)/∂a, where a = Wh + b is the layer before its ψ
+    for layer in reversed(range(len(weights))):
+        by_weights.insert(0, delta.dot(h[layer].T))
+        by_biases.insert(0, delta.sum(axis=1))
+        if layer > 0:
+            delta = weights[layer].T.dot(delta)
+            delta *= ACTIVATIONS[activations[layer - 1]].slope(h[layer])
+    return by_weights, by_biases
+
+
+def backpropagate(
+    network: Network, X: ArrayLike, y: ArrayLike, *, loss: str = "squared"
+) -> tuple[list[Array], list[Array]]:
+    """The gradient of the mean loss: two lists, shaped like `network.weights` and `.biases`.
+
+    `y` holds numbers for the squared loss, and otherwise a classifier's labels. A plain `Network`
+    takes ±1 for the logistic loss, and the number of the true output for cross-entropy.
+    """
+    loss = _checks.choice("loss", loss, LOSSES)
+    inputs, outputs = network.weights[0].shape[1], len(network.biases[-1])
+    names = _data.classes_of_outputs(outputs, loss, getattr(network, "classes", None))
+    x, targets = _data.as_columns(X, y, loss, names, inputs, outputs)
+    h = forward_pass(network.weights, network.biases, network.activations, x)
+    return backward_pass(
+        network.weights, network.activations, h, LOSSES[loss].slope(h[-1], targets)
+    )
