@@ -19,3 +19,4 @@ dependencies:
   - pillow>=10.3
   - pip
   - scipy>=1.16.3
+  - threadpoolctl>=3.5

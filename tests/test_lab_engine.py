@@ -1,8 +1,10 @@
 """The fast path, against functions that a student might write."""
 
+import matplotlib
 import numpy as np
 import pytest
 from matplotlib.ticker import PercentFormatter
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mlbook.labs import Choice, Player, Point, Points, Slider, Toggle, draw, lab
 from mlbook.labs._canvas import PAGE_WIDTH
@@ -77,6 +79,19 @@ def test_frame_raises_the_functions_error_and_the_next_frame_is_clean():
     with pytest.raises(ZeroDivisionError):
         made.frame(k=2)
     assert np.array_equal(made.frame(k=1).pixels, before)
+
+
+def test_a_frame_has_the_theme_and_one_blas_thread_and_gives_both_back():
+    def state():
+        threads = min(pool["num_threads"] for pool in threadpool_info())
+        return matplotlib.rcParams["font.size"], threads
+
+    seen = []
+    with matplotlib.rc_context({"font.size": 30}), threadpool_limits(2):
+        before = state()
+        with pytest.raises(ZeroDivisionError):
+            lab_of(lambda ax, k: (seen.append(state()), 1 / 0)).frame()
+        assert (seen, state()) == ([(10.5, 1)], before)
 
 
 def test_a_heatmap_puts_row_0_on_top_and_stays_in_its_panel():

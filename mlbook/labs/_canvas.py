@@ -1,7 +1,9 @@
 """Turn a drawing function into pixels, painting the backdrop only when it has changed."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib
@@ -10,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from mlbook.labs import theme
 from mlbook.labs._panel import Panel
@@ -22,6 +25,25 @@ PAGE_WIDTH = 840
 
 # The kernel handles widgets in threads of their own, and matplotlib's fonts and rc are shared.
 LOCK = threading.RLock()
+
+_THEME = dict(matplotlib.RcParams(theme._RC))
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def _studio() -> Iterator[None]:
+    """The book's theme and one BLAS thread: more would wait for cores that the browser holds."""
+    # `rc_context` copies and checks every setting, a tenth of a frame. `_set` is stable API.
+    settings: Any = matplotlib.rcParams
+    with LOCK, _thread_pools().limit(limits=1, user_api="blas"):
+        before = {name: settings[name] for name in _THEME}
+        try:
+            for name, value in _THEME.items():
+                settings._set(name, value)
+            yield
+        finally:
+            for name, value in before.items():
+                settings._set(name, value)
 
 
 class Canvas:
@@ -36,7 +58,7 @@ class Canvas:
 
     def render(self, drawing: Drawing, width: int) -> tuple[Pixels, object]:
         """The picture, `width` pixels across, and whatever `drawing` returned."""
-        with LOCK, matplotlib.rc_context(theme._RC):
+        with _studio():
             reusable, self._reusable = self._reusable and width == self._width, False
             if reusable:
                 dressing = self._dressing()
@@ -56,7 +78,7 @@ class Canvas:
 
     def render_plainly(self, drawing: Drawing, width: int) -> Pixels:
         """What `render` must match: a new figure, drawn by matplotlib alone."""
-        with LOCK, matplotlib.rc_context(theme._RC):
+        with _studio():
             self._reusable = False
             self._start_afresh(width)
             drawing(self.panels)

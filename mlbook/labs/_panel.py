@@ -53,8 +53,9 @@ class Panel(Axes):
             title.set_text("")
         self.set_prop_cycle(None)
         self.relim()
-        self.set_xlim(_blank_limits(self.get_xscale()), auto=True)
-        self.set_ylim(_blank_limits(self.get_yscale()), auto=True)
+        self.viewLim.intervalx = _blank_limits(self.get_xscale())
+        self.viewLim.intervaly = _blank_limits(self.get_yscale())
+        self.set_autoscale_on(True)
         self.dressing, self.tampered = [], False
 
     def foreground(self) -> list[Artist]:

@@ -1,4 +1,4 @@
-"""Lettering is the slowest part of a frame, so legends and texts that repeat are kept as pixels."""
+"""Legends, texts and spines are slow to draw and mostly repeat, so they are kept as pixels."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -10,6 +10,7 @@ from matplotlib.collections import Collection, PathCollection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.spines import Spine
 from matplotlib.text import Text
 
 _MOST_LEGENDS, _MOST_SPRITES = 16, 200
@@ -61,6 +62,8 @@ class Sprites:
     def _key(self, artist: Artist) -> Hashable | None:
         if type(artist) is Text:
             return _text_key(artist)
+        if isinstance(artist, Spine):
+            return artist  # a change to one repaints the backdrop, which forgets these pixels
         if isinstance(artist, Legend):
             for key, legend in self._legends.items():
                 if legend is artist:
