@@ -52,6 +52,13 @@ def test_options_that_it_does_not_know_go_to_jupyterlab(launches, line, folder, 
     assert (started_in.name, arguments[1:]) == (folder, passed_on.split())
 
 
+@pytest.mark.parametrize("line", ["--copy-only mine", "mine --copy-only"])
+def test_copy_only_starts_nothing(launches, tmp_path, line):
+    assert main(["open", *line.split()]) == 0
+    assert (tmp_path / "mine" / CHAPTER).exists()
+    assert launches == []
+
+
 def test_a_students_work_is_kept_and_is_not_called_out_of_date(tmp_path, capsys):
     folder = tmp_path / "my book é $HOME"
     main(["open", str(folder)])

@@ -37,8 +37,8 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
     """Set aside what `open` hands to JupyterLab. argparse would take `--port 8890` for a folder."""
     if arguments[:1] != ["open"] or {"-h", "--help"} & set(arguments):
         return arguments, []
-    ours, jupyters = arguments[:1], []
-    for before, word in pairwise(arguments):
+    ours, jupyters = ["open", *{_open.COPY_ONLY} & set(arguments)], []
+    for before, word in pairwise(word for word in arguments if word != _open.COPY_ONLY):
         is_value = before.startswith("--") and "=" not in before and not _open.is_switch(before)
         (jupyters if word.startswith("-") or is_value else ours).append(word)
     return ours, jupyters

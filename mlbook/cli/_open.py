@@ -11,6 +11,7 @@ from mlbook.cli import _copies
 from mlbook.cli._errors import CommandError
 
 _DEFAULT_FOLDER = "my-mlbook"
+COPY_ONLY = "--copy-only"
 
 
 def add_command(commands: Any) -> None:
@@ -19,9 +20,10 @@ def add_command(commands: Any) -> None:
         help="copy the chapters to your own folder and start JupyterLab there",
         description="Copy the chapters to your own folder, never over a file that is there, and "
         "start JupyterLab in it. Other options, such as --port 8890, go to JupyterLab.",
-        usage="mlbook open [DIR] [JupyterLab options]",
+        usage="mlbook open [DIR] [--copy-only] [JupyterLab options]",
     )
     parser.add_argument("folder", nargs="?", metavar="DIR", help=f"default: {_DEFAULT_FOLDER}")
+    parser.add_argument(COPY_ONLY, action="store_true", help="do not start JupyterLab")
     parser.set_defaults(run=_open)
 
 
@@ -40,6 +42,8 @@ def _open(options: argparse.Namespace) -> int:
     print(f"Your work is in {folder}" + f" ({len(copies)} notebooks copied)" * bool(copies))
     for line in _copies.remarks(folder):
         print(line)
+    if options.copy_only:
+        return 0
     sys.stdout.flush()
 
     from jupyterlab.labapp import LabApp
