@@ -21,17 +21,18 @@ def _normal(*shape: int) -> Array:
 
 chapter.add_prediction(
     "random_features",
-    question="Three learned features separate two rings, and three random ones do not. "
-    "What happens if we keep adding random features, and train only their weights?",
+    question="Three learned features separate two rings, and three random ones do not. What "
+    "happens if we keep adding random features, and train only their weights?",
     choices={
-        "They never separate the rings": "No single random feature is much use, but the fit may "
-        "combine them as it likes. With enough to choose from, a good combination exists.",
-        "They get there, but need several times as many": "Learning puts each feature where it "
-        "is needed. Chance has to scatter many before some land in useful places.",
-        "One more feature is enough to catch up": "A fourth random feature is unlikely to fall "
-        "where the first three left a gap. It takes ten to twenty here.",
+        "They catch up at about four or five": "A fourth or fifth random feature is unlikely to "
+        "fall just where the first three left a gap.",
+        "They catch up at about ten to twenty": "Learning puts each feature where it is needed. "
+        "Chance has to scatter many before some land in useful places.",
+        "They never catch up, however many we add": "No single random feature is much use, but the "
+        "fit may combine them as it likes. With enough to choose from, a good combination "
+        "exists.",
     },
-    answer="They get there, but need several times as many",
+    answer="They catch up at about ten to twenty",
 )
 
 chapter.add_prediction(
@@ -66,59 +67,59 @@ chapter.add_prediction(
 
 chapter.add_prediction(
     "twice_the_steps",
-    question="A staircase of 20 sigmoid units follows a smooth curve. "
-    "What do 40 units do to its worst error?",
+    question="A staircase of 20 sigmoid units follows a smooth curve. What do 40 units do to its "
+    "worst error?",
     choices={
-        "Cut it to a quarter": "Sloping pieces, as ReLU units make, can do that. A flat step "
-        "is wrong in proportion to its length.",
-        "Cut it to a half": "Each step is half as long, so the curve has half as far to drift "
-        "from it before the next step.",
         "Leave it as it is": "More units would not help if the target had a jump. A continuous "
         "curve barely changes across a short enough step.",
+        "Cut it to a quarter": "Sloping pieces, as ReLU units make, can do that. A flat step is "
+        "wrong in proportion to its length.",
+        "Cut it to a half": "Each step is half as long, so the curve has half as far to drift from "
+        "it before the next step.",
     },
     answer="Cut it to a half",
 )
 
 chapter.add_prediction(
     "negative_output",
-    question="Every hidden unit of a network is a ReLU, so none is ever negative. "
-    "Can the network's output be negative?",
+    question="Every hidden unit of a network is a ReLU, so none is ever negative. Can the "
+    "network's output be negative?",
     choices={
-        "No, it is never below zero": "That would hold if the last layer had a ReLU too. It has "
-        "no activation, so that it can give any real number.",
-        "Only if an input is negative": "The last layer sees only the hidden units, which are "
-        "never negative whatever the inputs. Its own weights and bias set the sign.",
-        "Yes, even for positive inputs": "The last layer is a weighted sum with no activation, "
+        "Yes, whatever the inputs' signs": "The last layer is a weighted sum with no activation, "
         "and its weights and bias may be negative.",
+        "Only if some input is negative": "The last layer sees only the hidden units, which are "
+        "never negative whatever the inputs. Its own weights and bias set the sign.",
+        "No, it can never be below zero": "That would hold if the last layer had a ReLU too. It "
+        "has no activation, so that it can give any real number.",
     },
-    answer="Yes, even for positive inputs",
+    answer="Yes, whatever the inputs' signs",
 )
 
 chapter.add_prediction(
     "start_from_zero",
-    question="For a linear model, gradient descent can start with all weights at zero. "
-    "What does a tanh network learn from that start?",
+    question="For a linear model, gradient descent can start with all weights at zero. What does a "
+    "tanh network learn from that start?",
     choices={
-        "A constant, however long it trains": "Every weight's derivative has a factor that is "
-        "a hidden output or another weight, and all of those are zero. Only the last bias moves.",
-        "The same curve, but more slowly": "Tiny random weights can still grow. At exactly "
-        "zero the derivatives are zero too, so there is nothing to grow from.",
-        "The best straight line": "tanh is nearly straight near zero, so small weights do find "
-        "a line first. But weights of exactly zero never move at all.",
+        "The best straight line": "tanh is nearly straight near zero, so small weights do find a "
+        "line first. But weights of exactly zero never move at all.",
+        "A constant, and no more": "Every weight's derivative has a factor that is a hidden output "
+        "or another weight, and all of those are zero. Only the last bias moves.",
+        "The usual fit, more slowly": "Tiny random weights can still grow. At exactly zero the "
+        "derivatives are zero too, so there is nothing to grow from.",
     },
-    answer="A constant, however long it trains",
+    answer="A constant, and no more",
 )
 
 chapter.add_prediction(
     "large_rate",
-    question="Plain descent and Adam both train a network safely with a learning rate of 0.01. "
+    question="Plain descent and Adam both train a network safely with a learning rate of 0.02. "
     "What happens at a learning rate of 1?",
     choices={
-        "Both learn about a hundred times faster": "A gradient describes the loss only nearby. "
-        "Beyond some length a step overshoots, and a longer one is worse.",
+        "Both learn about fifty times faster": "A gradient describes the loss only nearby. Beyond "
+        "some length a step overshoots, and a longer one is worse.",
         "Descent blows up; Adam lurches about": "Descent's step grows with the gradient, so each "
         "overshoot causes a larger one. Adam's steps stay near the learning rate in size.",
-        "Adam blows up; descent only slows down": "Adam is the faster at small rates, so it looks "
+        "Adam blows up; descent lurches about": "Adam is the faster at small rates, so it looks "
         "the more reckless. But it divides by the gradient's size, which limits its steps.",
     },
     answer="Descent blows up; Adam lurches about",
@@ -129,27 +130,27 @@ chapter.add_prediction(
     question="One class forms a ring round the other. Which tanh network separates them better: "
     "one hidden layer of 4 units, or three hidden layers of 2 units each?",
     choices={
-        "Three layers of 2": "It has more units and more parameters. But layers of two units "
-        "can only stretch and squash the plane, which leaves the inner class inside.",
-        "They do equally well": "Their sizes are alike, 17 and 21 parameters, but size is not "
-        "all. The narrow network cannot draw a closed boundary.",
-        "One layer of 4": "Three soft half-planes are enough to fence in a region. With two "
+        "The one layer of 4": "Three soft half-planes are enough to fence in a region. With two "
         "units a layer, the fence always has a gap, at any depth.",
+        "The three layers of 2": "It has more units and more parameters. But layers of two units "
+        "can only stretch and squash the plane, which leaves the inner class inside.",
+        "They do equally well": "Their sizes are alike, 17 and 21 parameters, but size is not all. "
+        "The narrow network cannot draw a closed boundary.",
     },
-    answer="One layer of 4",
+    answer="The one layer of 4",
 )
 
 chapter.add_prediction(
     "train_longer",
     question="A fifth of the training labels are wrong. After 30 epochs a network reads most new "
-    "digits correctly. What do 270 more epochs, with almost no weight decay, do to its mistakes?",
+    "digits correctly. What do 70 more epochs, with almost no weight decay, do to its mistakes?",
     choices={
-        "Fewer on training digits and on new ones": "The training loss does keep falling. But "
+        "Fewer on training digits, fewer on new ones": "The training loss does keep falling. But "
         "what is left to learn by then is mostly the wrong labels.",
-        "Fewer on training digits, more on new ones": "The network learns the broad shapes "
-        "first. Then it bends to fit the wrong labels, and misreads new digits that resemble them.",
-        "Nothing: it cannot learn wrong labels": "It has about nine parameters for each "
+        "No change: it cannot learn the wrong labels": "It has about nine parameters for each "
         "training digit, which is plenty to memorise them all.",
+        "Fewer on training digits, more on new ones": "The network learns the broad shapes first. "
+        "Then it bends to fit the wrong labels, and misreads new digits that resemble them.",
     },
     answer="Fewer on training digits, more on new ones",
 )
@@ -178,6 +179,9 @@ chapter.add_prediction(
         ),
         "It looks as if tanh is applied to the inputs. Take the weighted sums first, then tanh.": (
             lambda X, Theta: np.tanh(X) @ Theta.T
+        ),
+        "The numbers are right, with a column for each point. Transpose, to get a row for each.": (
+            lambda X, Theta: np.tanh(Theta @ X.T)
         ),
     },
 )
@@ -212,6 +216,9 @@ def tanh_features(X: Array, Theta: Array) -> Array:
         "right.": lambda W1, b1, W2, b2: (W1 @ W2, W2 @ b1 + b2),
         "It looks as if b1 is missing. It reaches the output as W2 @ b1.": (
             lambda W1, b1, W2, b2: (W2 @ W1, b2)
+        ),
+        "`*` multiplies entry by entry. One layer after another is the matrix product, `@`.": (
+            lambda W1, b1, W2, b2: (W2 * W1, W2 @ b1 + b2)
         ),
     },
 )
@@ -290,6 +297,9 @@ def xor_network() -> tuple[Array, Array, Array, float]:
         "The steps are right, but the staircase starts from 0. Before any step the output is w0.": (
             lambda levels: (np.diff(levels), 0.0)
         ),
+        "Both parts are right. Return the weights first, and then the intercept.": (
+            lambda levels: (levels[0], np.diff(levels))
+        ),
     },
 )
 def staircase_weights(levels: Array) -> tuple[Array, float]:
@@ -346,6 +356,9 @@ def _relu_layer(product: Array, b: Array) -> Array:
         "It looks as if the bias is added after the ReLU. It belongs inside: ReLU(Wh + b).": (
             _forward_with(lambda product, b: np.maximum(product, 0) + b, np.add)
         ),
+        "It looks as if the output layer's bias is missing. It has no ReLU, but it has a bias.": (
+            _forward_with(_relu_layer, lambda product, b: product)
+        ),
     },
 )
 def forward(x: Array, weights: list[Array], biases: list[Array]) -> Array:
@@ -371,6 +384,7 @@ def forward(x: Array, weights: list[Array], biases: list[Array]) -> Array:
         ),
         "It looks as if the biases are counted on the wrong side. The outputs have them; the "
         "inputs do not.": lambda sizes: sum(a * (b + 1) for a, b in pairwise(sizes)),
+        "That counts the units. The parameters are the weights between them, and the biases.": sum,
         "That gives each layer one bias. Each unit has its own.": (
             lambda sizes: sum(a * b + 1 for a, b in pairwise(sizes))
         ),
@@ -382,7 +396,10 @@ def count_parameters(sizes: list[int]) -> int:
 
 
 def _gradient_with(
-    slope: Callable[[Array], Array | float], through_w: bool = True, factor: float = 2
+    slope: Callable[[Array], Array | float],
+    through_w: bool = True,
+    factor: float = 2,
+    transposed: bool = False,
 ) -> Callable[..., tuple[Array, Array]]:
     """Backpropagation with one link of the chain replaced."""
 
@@ -390,7 +407,8 @@ def _gradient_with(
         h = np.tanh(Theta @ x)
         at_output = factor * (w @ h - y)
         at_hidden = at_output * (w if through_w else np.ones_like(w)) * slope(h)
-        return np.outer(at_hidden, x), at_output * h
+        by_Theta = np.outer(at_hidden, x)
+        return by_Theta.T if transposed else by_Theta, at_output * h
 
     return attempt
 
@@ -425,6 +443,14 @@ def _tanh_slope(h: Array) -> Array:
         "Every sign is reversed. The derivative of (y − f)² with respect to f is 2(f − y).": (
             _gradient_with(_tanh_slope, factor=-2)
         ),
+        "Every value is half what it should be. Our loss is (y − f)², with no ½ in front.": (
+            _gradient_with(_tanh_slope, factor=1)
+        ),
+        "Both parts are right. Return the derivative by Theta first, and then the one by w.": (
+            lambda x, y, Theta, w: _gradient_with(_tanh_slope)(x, y, Theta, w)[::-1]
+        ),
+        "The derivative by Theta is transposed. It has a row for each unit, so the deltas come "
+        "first in np.outer.": _gradient_with(_tanh_slope, transposed=True),
     },
 )
 def network_gradient(x: Array, y: float, Theta: Array, w: Array) -> tuple[Array, Array]:
@@ -469,6 +495,12 @@ def _adam_with(root: bool = True, rate: float = 0.1, correct: bool = True) -> Ca
         "It looks as if 0.9 and 0.1 are swapped. The old mean keeps the weight 0.9.": (
             _adam_with(rate=0.9)
         ),
+        "That uses only the latest gradient. Update u and v with every row, the oldest first.": (
+            lambda gradients, eta: _adam_with()(gradients[-1:], eta)
+        ),
+        "That moves uphill. The change has a minus sign, to go against the gradient.": (
+            lambda gradients, eta: _adam_with()(gradients, -eta)
+        ),
     },
     tolerance=1e-4,
 )
@@ -488,6 +520,7 @@ def adam_change(gradients: Array, eta: float) -> Array:
         {"losses": [0.9, 0.5, 0.6, 0.4, 0.6, 0.3, 0.5, 0.6, 0.1], "patience": 2},
         {"losses": [0.9, 0.5, 0.8, 0.7, 0.6, 0.2], "patience": 3},
         {"losses": [0.9, 0.7, 0.6, 0.65], "patience": 3},
+        {"losses": [0.5, 0.6, 0.7, 0.8, 0.9, 0.1], "patience": 2},
     ],
     hints=[
         "Walk through the epochs in order, and remember the best one so far.",
@@ -507,6 +540,14 @@ def adam_change(gradients: Array, eta: float) -> Array:
         "It looks as if you stop at the first rise. Wait for `patience` epochs with no new best.": (
             lambda losses, patience: _stop(losses, 1) - 1
         ),
+        "It looks as if you wait one epoch too long. Stop when the best is exactly `patience` "
+        "epochs old.": lambda losses, patience: _kept(losses, patience + 1),
+        "That is the best loss. Return the number of the epoch that had it.": (
+            lambda losses, patience: losses[_kept(losses, patience)]
+        ),
+        "That is one too many. The first loss in the list belongs to epoch 0.": (
+            lambda losses, patience: _kept(losses, patience) + 1
+        ),
     },
 )
 def epoch_to_keep(losses: list[float], patience: int) -> int:
@@ -523,3 +564,7 @@ def epoch_to_keep(losses: list[float], patience: int) -> int:
 def _stop(losses: list[float], patience: int) -> int:
     epochs = range(len(losses))
     return next((t for t in epochs if t - np.argmin(losses[: t + 1]) >= patience), epochs[-1])
+
+
+def _kept(losses: list[float], patience: int) -> int:
+    return int(np.argmin(losses[: _stop(losses, patience) + 1]))

@@ -22,6 +22,7 @@ _MAP_PIXELS, _GAP_PIXELS = 28, 4
 _WIDEST_MAP_SPACING, _WIDEST_CIRCLE_SPACING = 0.5, 0.85
 _CIRCLE = 0.6
 _CAPTION = 0.24
+_THICKNESSES = 12
 _SIGN_COLOURS = to_rgba_array([theme.NEGATIVE, theme.POSITIVE])
 
 
@@ -34,8 +35,9 @@ def unit_values(ax: Axes, network: Network, x: ArrayLike, upto: int | None = Non
     last = len(layers) - 1
     upto = last if upto is None else upto
     centres, _ = _lay_out(ax, [len(h) for h in layers], _WIDEST_CIRCLE_SPACING, _CIRCLE)
-    emphasis = [1.0 if layer == upto else 0.25 for layer in range(1, last + 1)]
-    _connect(ax, network.weights, centres, _CIRCLE, emphasis, thickest=7)
+    for layer, W in enumerate(network.weights, start=1):
+        ends = centres[layer - 1 : layer + 1]
+        _connect(ax, [W], ends, _CIRCLE, thickest=7, opacity=1.5 if layer == upto else 0.35)
 
     known = np.concatenate(layers[: upto + 1])
     places = np.vstack(centres)
@@ -60,7 +62,7 @@ def unit_maps(ax: Axes, network: Network, reach: float) -> None:
     layers = [h.T for h in network.forward(grid)]
     centres, spacing = _lay_out(ax, [len(h) for h in layers], _WIDEST_MAP_SPACING, 0.5)
     size = spacing * _MAP_PIXELS / (_MAP_PIXELS + _GAP_PIXELS)
-    _connect(ax, network.weights, centres, size, [1.0] * len(network.weights), thickest=2.2)
+    _connect(ax, network.weights, centres, size, thickest=min(6 * spacing, 2.5), opacity=0.75)
 
     for outputs, column in zip(layers, centres, strict=True):
         (x, top), (_, bottom) = column[0], column[-1]
@@ -96,25 +98,26 @@ def _connect(
     weights: Sequence[Array],
     centres: list[Array],
     size: float,
-    emphasis: list[float],
     thickest: float,
+    opacity: float,
 ) -> None:
     """Lines coloured by sign. Larger weights are thicker and darker, and are drawn on top."""
     edge = np.array([size / 2, 0])
-    lines = [
-        np.stack(np.broadcast_arrays(before + edge, after[:, None] - edge), axis=2).reshape(
-            -1, 2, 2
-        )
+    strokes = [
+        np.stack(np.broadcast_arrays(before + edge, after[:, None] - edge, np.nan), axis=2)
         for before, after in pairwise(centres)
     ]
+    lines = np.concatenate([layer.reshape(-1, 3, 2) for layer in strokes])
     values = np.concatenate(weights, axis=None)
-    strength = np.tanh(np.abs(values) / 3)
-    colours = _SIGN_COLOURS[(values > 0).astype(int)]
-    colours[:, 3] = np.minimum(0.35 + strength, 1) * np.repeat(emphasis, [W.size for W in weights])
-    order = strength.argsort()
-    segments: Any = np.concatenate(lines)[order]
-    look = {"colors": colours[order], "linewidths": 0.3 + thickest * strength[order], "zorder": -1}
-    ax.add_collection(LineCollection(segments, **look), autolim=False)
+    # matplotlib's cost is per path, so weights that look alike share one path with gaps in it.
+    grades = np.sign(values) * np.ceil(_THICKNESSES * np.tanh(np.abs(values) / 4))
+    used = np.array(sorted(set(grades), key=abs))
+    paths: Any = [lines[grades == grade].reshape(-1, 2) for grade in used]
+    strength = np.abs(used) / _THICKNESSES
+    colours = _SIGN_COLOURS[(used > 0).astype(int)]
+    colours[:, 3] = np.minimum(opacity * (0.3 + strength), 1)
+    look = {"colors": colours, "linewidths": 0.2 + thickest * strength, "zorder": -1}
+    ax.add_collection(LineCollection(paths, **look), autolim=False)
 
 
 def _stacked_maps(outputs: Array) -> Any:

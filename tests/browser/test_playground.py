@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from mlbook import _book
 
 CHAPTER = "08_neural_networks.ipynb"
-AT_REST = re.compile(r"^epoch 550;")
-UNDER_WAY = re.compile(r"^epoch [1-4]?\d\d;")
+AT_REST = re.compile(r"^epoch 200;")
+UNDER_WAY = re.compile(r"^epoch 1?\d\d;")
 SEVERAL_FRAMES_MS = 700
 
 # Leaves a mark for each frame that the kernel computes, whether or not it reaches the page.
@@ -78,9 +78,9 @@ def test_it_trains_only_while_playing_and_its_controls_answer_meanwhile(notebook
 
     # Long after tanh has learned the spirals, only a new run with the identity makes such errors.
     button(lab, "Play").click()
-    expect(readout(lab)).to_have_text(re.compile(r"^epoch \d+; mistakes: \d% "))
+    expect(readout(lab)).to_have_text(re.compile(r"^epoch \d+; mistakes: \d of "))
     lab.get_by_role("combobox").select_option("identity")
-    expect(readout(lab)).to_have_text(re.compile(r"^epoch \d{3}; mistakes: [2-5]\d% "))
+    expect(readout(lab)).to_have_text(re.compile(r"^epoch \d{3}; mistakes: [4-9]\d of "))
     expect(button(lab, "Pause")).to_be_visible()
 
     button(lab, "Reset").click()
@@ -111,4 +111,4 @@ def test_an_edited_model_is_the_one_that_trains(notebook):
     notebook.rewrite("def playground_run(", one_unit)
     lab = notebook.lab("playground")
     button(lab, "Step").click()
-    expect(readout(lab)).to_have_text(re.compile(r"^epoch 561; mistakes: [2-5]\d% "))
+    expect(readout(lab)).to_have_text(re.compile(r"^epoch 204; mistakes: [4-9]\d of "))
