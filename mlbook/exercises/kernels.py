@@ -13,8 +13,8 @@ chapter = Chapter()
 
 chapter.add_prediction(
     "another_lift",
-    question="Lifting two rings to the height x₁² + x₂² lets a flat sheet separate them. Which "
-    "other height would do it too?",
+    question="One class lies in a ring round the other. Lifting each point to the height "
+    "x₁² + x₂² lets a flat sheet separate them. Which other height would do it too?",
     choices={
         "x₁ + x₂": "That only tilts the floor. The points stay on one flat surface, and a sheet "
         "cuts it in a straight line.",
@@ -72,15 +72,16 @@ chapter.add_prediction(
 chapter.add_prediction(
     "one_sample_passes",
     question="On eight points spaced 1 apart, the Gram matrix of exp(−(x − x′)⁴) has only "
-    "positive eigenvalues. What follows about eight points spaced 0.5 apart?",
+    "positive eigenvalues. What happens to its smallest eigenvalue at a spacing of 0.5?",
     choices={
-        "They pass, as it is a kernel": "A kernel must pass on every sample. Passing on one does "
-        "not show that.",
-        "Nothing: they may fail": "Each sample has its own matrix, and this one does fail.",
-        "They pass, as no entry is negative": "Positive entries do not make positive eigenvalues. "
-        "The matrix with rows (1, 2) and (2, 1) has the eigenvalue −1.",
+        "It stays clearly above zero": "That would need a kernel, and passing on one sample does "
+        "not show that we have one. Each sample has its own matrix.",
+        "It falls clearly below zero": "Neighbours are now almost identical, with similarity 0.94, "
+        "yet points two steps apart have only 0.37. No feature vectors can do both.",
+        "It nears zero, but never crosses": "That is what a true kernel does as points crowd "
+        "together. This function is not one, although none of its values is negative.",
     },
-    answer="Nothing: they may fail",
+    answer="It falls clearly below zero",
 )
 
 chapter.add_prediction(
@@ -186,6 +187,9 @@ _LARGER_GRAM = np.array([[1.0, 0.5, 0.1], [0.5, 1.0, 0.4], [0.1, 0.4, 1.0]])
         "That sums the squared residuals. The training loss is their mean.": (
             lambda K, y, alpha, lam: np.sum((y - K @ alpha) ** 2) + lam * alpha @ K @ alpha
         ),
+        "That squares the mean residual. Square each residual first, then take the mean.": (
+            lambda K, y, alpha, lam: np.mean(y - K @ alpha) ** 2 + lam * alpha @ K @ alpha
+        ),
     },
 )
 def dual_objective(K: Array, y: Array, alpha: Array, lam: float) -> Array | float:
@@ -249,6 +253,9 @@ def _scaled_monomials(X: Array, linear: float, mixed: float) -> Array:
         ),
         "x₁x₂ has its √2. The terms x₁x₁′ and x₂x₂′ appear twice as well.": (
             lambda X: _scaled_monomials(X, 1, 2**0.5)
+        ),
+        "x₁ and x₂ have their √2. The mixed term x₁x₂x₁′x₂′ appears twice as well.": (
+            lambda X: _scaled_monomials(X, 2**0.5, 1)
         ),
     },
 )
@@ -334,6 +341,9 @@ def _squared_distances(A: Array, B: Array) -> Array:
         "In Python, / 2 * h**2 multiplies by h². Write / (2 * h**2).": (
             lambda A, B, h: np.exp(-_squared_distances(A, B) / 2 * h**2)
         ),
+        "The minus sign is missing. Similarity falls with distance, so no entry is above 1.": (
+            lambda A, B, h: np.exp(_squared_distances(A, B) / (2 * h**2))
+        ),
     },
 )
 def rbf_gram(A: Array, B: Array, h: float) -> Array:
@@ -365,6 +375,14 @@ def rbf_gram(A: Array, B: Array, h: float) -> Array:
         ),
         "That adds nλ to every entry of K. It belongs on the diagonal only.": (
             lambda K, y, lam, K_new: K_new @ np.linalg.solve(K + len(y) * lam, y)
+        ),
+        "Here n is the number of training points, len(y), and not the number of new ones.": (
+            lambda K, y, lam, K_new: (
+                K_new @ np.linalg.solve(K + len(K_new) * lam * np.eye(len(y)), y)
+            )
+        ),
+        "`** -1` and `1 /` invert each entry, not the matrix. Use np.linalg.solve.": (
+            lambda K, y, lam, K_new: K_new @ (K + len(y) * lam * np.eye(len(y))) ** -1 @ y
         ),
         "That is α. One step is left: use it to predict at the new points.": (
             lambda K, y, lam, K_new: np.linalg.solve(K + len(y) * lam * np.eye(len(y)), y)
@@ -406,6 +424,9 @@ def _judge_product(answer: Any, first: Array, second: Array) -> str | None:
         "That pairs each column only with the one in the same place. Pair it with all of them.": (
             lambda first, second: first * second
         ),
+        "np.kron of the whole tables pairs up the points too. Apply it to one point at a time.": (
+            np.kron
+        ),
     },
 )
 def product_features(first: Array, second: Array) -> Array:
@@ -434,6 +455,9 @@ def product_features(first: Array, second: Array) -> Array:
         ),
         "Those are the scores. Turn each into a label, +1 or −1.": (
             lambda K_new, alpha, intercept: K_new @ alpha + intercept
+        ),
+        "The decisions are right, but the negative class has the label −1, not 0 or False.": (
+            lambda K_new, alpha, intercept: K_new @ alpha + intercept > 0
         ),
     },
 )
@@ -472,6 +496,12 @@ def _slopes(K: Array, y: Array, alpha: Array) -> Array:
         ),
         "The loss is a mean, so its gradient is divided by n.": (
             lambda K, y, alpha, lam: K @ (_slopes(K, y, alpha) + 2 * lam * alpha)
+        ),
+        "The slopes are with respect to the scores Kα. The chain rule multiplies them by K.": (
+            lambda K, y, alpha, lam: _slopes(K, y, alpha) / len(y) + 2 * lam * K @ alpha
+        ),
+        "The slopes have lost their minus sign: the loss falls as the signed score rises.": (
+            lambda K, y, alpha, lam: K @ (-_slopes(K, y, alpha) / len(y) + 2 * lam * alpha)
         ),
     },
 )

@@ -145,6 +145,13 @@ def test_the_verdicts_on_the_candidates(names, k, controls, passes):
     assert names["eigenvalue_test"].frame(k=k, **controls).readout.startswith("passes") == passes
 
 
+def test_no_three_features_have_the_flat_tops_similarities(names):
+    x = np.array([[0], [0.5], [1]])
+    K = names["candidates"]["flat top: exp(−(x − x′)⁴)"](x, x)
+    assert K[0].round(2).tolist() == [1, 0.94, 0.37]
+    assert np.linalg.det(K) < 0
+
+
 def test_the_rbf_kernel_is_the_inner_product_of_its_series_features():
     x = X[:, :1]
     features = np.hstack([np.exp(-(x**2) / 2) * x**j / factorial(j) ** 0.5 for j in range(60)])
@@ -214,7 +221,8 @@ def test_a_difference_of_kernels_can_fail(gap):
 
 def test_trend_plus_season_forecasts_and_drift_alone_does_not(read):
     assert read("forecast_co2", recipe="trend + season")[1] < 1
-    assert read("forecast_co2", recipe="trend × season")[1] > 2
+    product, line = (read("forecast_co2", recipe=name) for name in ("trend × season", "trend"))
+    assert_allclose(product, line, rtol=0.1)
     training, held_out = read("forecast_co2", recipe="drift", h=0.2)
     assert training < 0.5
     assert held_out > 15
