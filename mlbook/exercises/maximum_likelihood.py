@@ -16,11 +16,11 @@ chapter.add_prediction(
     choices={
         "It rises towards 1 and stops": "A probability cannot pass 1, but a density can. It is "
         "the area under the curve that must be 1.",
-        "It rises without any limit": "The area stays 1, so half the width means twice the height.",
+        "It rises without limit": "The area stays 1, so half the width means twice the height.",
         "It stays at the same height": "Then a narrower bell would have less area, and the total "
         "probability would fall below 1.",
     },
-    answer="It rises without any limit",
+    answer="It rises without limit",
 )
 
 chapter.add_prediction(
@@ -32,6 +32,8 @@ chapter.add_prediction(
         "About twenty": "It is the log of the ratio that grows tenfold, not the ratio itself.",
         "In the thousands": "Probabilities multiply. Each block of ten tosses multiplies the "
         "ratio by the same factor, a little over two.",
+        "In the billions": "The ratio does grow exponentially, but ten doublings make only about "
+        "a thousand.",
     },
     answer="In the thousands",
 )
@@ -55,12 +57,14 @@ chapter.add_prediction(
     question="The true variance is 1. You estimate it by maximum likelihood from just two points, "
     "again and again. What is the average of your estimates?",
     choices={
-        "About 1": "The errors do not cancel. The fitted mean sits midway between the two points, "
-        "closer to them than the true mean is.",
+        "About 0.25": "Each point does lie only half their gap from their mean. But the squared "
+        "gap averages 2, since both points vary, and a quarter of that is ½.",
         "About 0.5": "The distances are measured from a mean that was fitted to the same two "
         "points, and that hides half of the variance.",
-        "About 2": "Few points make the estimate erratic, but not large. Fitting the mean can "
-        "only shrink the squared distances.",
+        "About 0.75": "It is too small, but by more than that. Each point lies half their gap "
+        "from their mean, and the square of that averages ½.",
+        "About 1": "The errors do not cancel. The fitted mean sits midway between the two points, "
+        "closer to them than the true mean is.",
     },
     answer="About 0.5",
 )
@@ -70,27 +74,27 @@ chapter.add_prediction(
     question="A few outliers lie far above a line. You change the noise model from Gaussian to "
     "Laplace, which makes large errors more probable. What does the fitted line do?",
     choices={
-        "It moves towards the outliers": "They have become more plausible as noise, so the line "
-        "has less need to explain them.",
-        "It stays where it was": "Both densities are symmetric about zero, but they charge very "
-        "different prices for a large residual.",
         "It moves away from the outliers": "The noise now accounts for them, which frees the line "
         "to follow the other points.",
+        "It stays exactly where it was": "Both densities are symmetric about zero, but they "
+        "charge very different prices for a large residual.",
+        "It moves closer to the outliers": "They have become more plausible as noise, so the line "
+        "has less need to explain them.",
     },
     answer="It moves away from the outliers",
 )
 
 chapter.add_prediction(
     "prior_against_data",
-    question="You keep the same prior, centred on zero, and go from 10 points to 500. "
-    "Where does the posterior's peak end up?",
+    question="You keep the same prior on a slope, centred on zero, and go from 10 points to "
+    "500. Where does the posterior's peak end up?",
     choices={
-        "Almost at the likelihood's peak": "Every point sharpens the likelihood, while the prior "
-        "stays as it was. The data outvotes it.",
-        "Midway between the two peaks": "The compromise is not even: the narrower curve has the "
-        "greater say, and the likelihood narrows.",
         "Almost at the prior's peak": "The prior counts once, however many points there are, so "
         "its share of the say shrinks.",
+        "About midway between the two peaks": "The compromise is not even: the narrower curve "
+        "has the greater say, and the likelihood narrows.",
+        "Almost at the likelihood's peak": "Every point sharpens the likelihood, while the prior "
+        "stays as it was. The data outvotes it.",
     },
     answer="Almost at the likelihood's peak",
 )
@@ -100,15 +104,18 @@ chapter.add_prediction(
     question="Under a Laplace prior, the MAP estimate of a weight is exactly zero. "
     "What is the posterior probability that the weight is exactly zero?",
     choices={
-        "One: the weight is ruled out": "MAP reports only where the peak is. The posterior still "
-        "spreads over other values.",
-        "Zero, as for any single value": "The posterior is a density, and a single point has no "
+        "Zero": "The posterior is a density, and a single point has no "
         "area under it, even at the peak.",
-        "At least a half, but not one": "The peak is the value of highest density. That does not "
+        "Between zero and one": "The peak is the value of highest density. That does not "
         "give it any share of the probability.",
+        "One": "MAP reports only where the peak is. The posterior still spreads over other values.",
     },
-    answer="Zero, as for any single value",
+    answer="Zero",
 )
+
+
+def _nll_with_divisor(y: Array, mu: float, sigma: float, divisor: float) -> float:
+    return np.sum(np.log(sigma * np.sqrt(2 * np.pi)) + (y - mu) ** 2 / divisor)
 
 
 def _nll_through_the_density(y: Array, mu: float, sigma: float) -> float:
@@ -138,6 +145,21 @@ def _nll_through_the_density(y: Array, mu: float, sigma: float) -> float:
                 np.log(sigma * np.sqrt(2 * np.pi)) + np.sum((y - mu) ** 2) / (2 * sigma**2)
             )
         ),
+        "That is the log-likelihood. The NLL is its negative.": (
+            lambda y, mu, sigma: likelihood.log_gaussian(y - mu, sigma).sum()
+        ),
+        "It looks as if you took sigma for the variance. It is the standard deviation.": (
+            lambda y, mu, sigma: -likelihood.log_gaussian(y - mu, np.sqrt(sigma)).sum()
+        ),
+        "The constant n·log √(2π) is missing. It does not move the minimum, but the NLL has it.": (
+            lambda y, mu, sigma: np.sum(np.log(sigma) + ((y - mu) / sigma) ** 2 / 2)
+        ),
+        "It looks as if the 2 is missing: the squared distances are divided by 2σ².": (
+            lambda y, mu, sigma: _nll_with_divisor(y, mu, sigma, sigma**2)
+        ),
+        "`/ 2 * sigma**2` multiplies by σ². Bracket the divisor: `/ (2 * sigma**2)`.": (
+            lambda y, mu, sigma: _nll_with_divisor(y, mu, sigma, 2 / sigma**2)
+        ),
         "That is the mean over the points. The NLL is their sum.": (
             lambda y, mu, sigma: -likelihood.log_gaussian(y - mu, sigma).mean()
         ),
@@ -165,6 +187,9 @@ def gaussian_nll(y: Array, mu: float, sigma: float) -> float:
     mistakes={
         "That is −log p(r) in full. Subtract its value at r = 0, which is log(πs).": (
             lambda r, s: np.log(np.pi * s * (1 + (r / s) ** 2))
+        ),
+        "That is log p(r), less its constant. The loss is minus the log, and grows with |r|.": (
+            lambda r, s: -np.log(1 + (r / s) ** 2)
         ),
         "It looks as if the scale is missing: the density depends on r/s.": (
             lambda r, s: np.log(1 + r**2)
@@ -201,6 +226,12 @@ def cauchy_loss(r: Array, s: float) -> Array:
         "It looks as if σ and σ₀ are swapped. A wider prior must give a weaker penalty.": (
             lambda sigma, bound, n: (bound / 2) ** 2 / (n * sigma**2)
         ),
+        "`/ n * sigma0**2` multiplies by σ₀². Bracket the divisor: `/ (n * sigma0**2)`.": (
+            lambda sigma, bound, n: sigma**2 / n * (bound / 2) ** 2
+        ),
+        "1.96 deviations is more exact, but this exercise rounds it to 2.": (
+            lambda sigma, bound, n: sigma**2 / (n * (bound / 1.96) ** 2)
+        ),
         "It looks as if you used the deviations. The formula has their squares.": (
             lambda sigma, bound, n: sigma / (n * bound / 2)
         ),
@@ -230,6 +261,15 @@ def ridge_lambda(sigma: float, bound: float, n: int) -> float:
         ),
         "That is ridge's formula, for Gaussian noise. Laplace noise brings |r|/s instead.": (
             lambda s, sigma0, n: s**2 / (n * sigma0**2)
+        ),
+        "It looks as if s is squared. Laplace noise brings |r|/s, with no square.": (
+            lambda s, sigma0, n: s**2 / (2 * n * sigma0**2)
+        ),
+        "It looks as if you divided by s. To turn Σ|r|/s into a mean, multiply by s/n.": (
+            lambda s, sigma0, n: 1 / (2 * n * s * sigma0**2)
+        ),
+        "`s / 2 * n * sigma0**2` divides by the 2 alone. Put the whole divisor in brackets.": (
+            lambda s, sigma0, n: s / 2 * n * sigma0**2
         ),
         "That is the lasso's formula. Here the noise is Laplace and the prior is Gaussian.": (
             lambda s, sigma0, n: 2 * sigma0**2 / (n * s)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from book import run
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
+from scipy import integrate, optimize, stats
 from sklearn.linear_model import Lasso, LinearRegression, QuantileRegressor, Ridge
 
 from mlbook import datasets, regression
@@ -129,6 +129,21 @@ def test_the_scale_of_the_noise_does_not_move_the_most_likely_fit(plane, noise, 
     assert_allclose(parameters(fit(*plane)), best, atol=1e-5)
 
 
+def test_the_most_likely_noise_variance_is_the_training_loss(plane):
+    X, y = plane
+    r = y - regression.fit_least_squares(X, y).predict(X)
+    best = most_probable(
+        lambda theta: stats.norm.logpdf(y - X @ theta[:2] - theta[2], 0, abs(theta[3])).sum(), 4
+    )
+    assert best[3] ** 2 == pytest.approx(np.mean(r**2), rel=1e-5)
+
+
+def test_a_mild_prior_turns_three_heads_into_four_fifths():
+    q = np.linspace(0, 1, 101)
+    posterior = stats.binom.pmf(3, 3, q) * stats.beta.pdf(q, 2, 2)
+    assert q[posterior.argmax()] == pytest.approx(4 / 5)
+
+
 def test_outliers_tilt_the_gaussian_line_and_not_the_laplace_line(read):
     for outliers in (4, 6):
         assert read("noise_to_loss", noise="Gaussian", outliers=outliers)[0] < 1.3
@@ -161,7 +176,7 @@ def test_a_laplace_prior_is_the_lasso(plane, sigma, b, zeros):
 def test_the_peak_on_the_grid_is_the_penalised_fit(read, n, scale):
     _, peak, _, ridge = read("gaussian_prior", width=scale, n=n)
     assert peak == ridge
-    peak, _, lasso = read("laplace_prior", b=scale, n=n)
+    peak, _, _, lasso = read("laplace_prior", b=scale, n=n)
     assert peak == lasso
 
 
@@ -172,12 +187,22 @@ def test_data_outvotes_a_prior_unless_it_is_very_narrow(read):
     assert read("gaussian_prior", width=0.05, n=500)[1] < 0.5
 
 
-def test_the_peak_sticks_at_zero_with_most_of_the_posterior_on_the_right(names, read):
+def test_the_peak_sticks_at_zero_with_most_of_the_posterior_on_the_right(read):
     assert read("laplace_prior")[0] > 0
     assert read("laplace_prior", b=0.2)[0] == 0 < read("laplace_prior", b=0.2, n=100)[0]
-    slopes = names["slopes"]
-    posterior = np.exp(names["log_likelihoods"][9] + stats.laplace.logpdf(slopes, 0, 0.2))
-    assert posterior[slopes > 0].sum() > 0.75 * posterior.sum()
+    assert read("laplace_prior", b=0.2)[1] > 75
+
+
+@pytest.mark.parametrize(("b", "n"), [(0.03, 10), (0.2, 10), (3, 3)])
+def test_the_share_above_zero_is_the_integral_of_the_posterior(names, read, b, n):
+    x, y = names["x_slope"][:n], names["y_slope"][:n]
+
+    def height(w):
+        return np.exp(-np.sum((y - w * x) ** 2 - y**2) / 2 - abs(w) / b)
+
+    below, above = integrate.quad(height, -10, 0)[0], integrate.quad(height, 0, 10)[0]
+    share = read("laplace_prior", b=b, n=n)[1]
+    assert share == pytest.approx(100 * above / (below + above), abs=0.6)
 
 
 def test_the_worked_losses_match_scipy():
