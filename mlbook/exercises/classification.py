@@ -19,10 +19,10 @@ chapter.add_prediction(
     choices={
         "It stays where it is": "It would if you doubled w₀ too. With w alone doubled, wᵀx "
         "reaches 1 in half the distance.",
-        "It moves towards the origin": "The boundary is where wᵀx = 1, and a doubled w gets "
-        "there in half the distance.",
         "It moves away from the origin": "A longer arrow seems to push it away. But the score "
         "now climbs twice as fast, and so reaches zero sooner.",
+        "It moves towards the origin": "The boundary is where wᵀx = 1, and a doubled w gets "
+        "there in half the distance.",
     },
     answer="It moves towards the origin",
 )
@@ -30,16 +30,16 @@ chapter.add_prediction(
 chapter.add_prediction(
     "slope_of_the_error",
     question="With 1,000 points, the error rate plotted against the boundary's angle looks like "
-    "a smooth valley. What is its exact slope at a typical angle on the valley's side?",
+    "a smooth valley. What is its slope at a typical angle on the valley's side?",
     choices={
-        "About the slope that the eye sees": "The eye averages over many tiny jumps. A "
-        "derivative looks between two of them, where nothing changes.",
-        "Large, and of unpredictable sign": "That would be a jagged curve. This one is "
-        "level, except at the few angles where the boundary meets a point.",
-        "Zero, however steep the valley looks": "A small enough turn carries no point across "
+        "Exactly zero": "A small enough turn carries no point across "
         "the boundary, so the count of mistakes stays the same.",
+        "About what the eye sees": "The eye averages over many tiny jumps. A "
+        "derivative looks between two of them, where nothing changes.",
+        "Large, of either sign": "That would be a jagged curve. This one is "
+        "level, except at the few angles where the boundary meets a point.",
     },
-    answer="Zero, however steep the valley looks",
+    answer="Exactly zero",
 )
 
 chapter.add_prediction(
@@ -47,10 +47,10 @@ chapter.add_prediction(
     question="One point in 201 has the wrong label. You drag it far into the other class's "
     "side. Which fit suffers more: exponential loss or logistic loss?",
     choices={
-        "The exponential fit": "Its loss, and its pull, multiply by e for each unit that the "
-        "signed score falls. The logistic loss grows only like a straight line.",
         "The logistic fit": "The logarithm works the other way: it tames e⁻ᶻ, so that the "
         "logistic loss grows only like a straight line.",
+        "The exponential fit": "Its loss, and its pull, multiply by e for each unit that the "
+        "signed score falls. The logistic loss grows only like a straight line.",
         "Both about equally": "The two losses nearly agree on well-classified points. On the "
         "wrong side one grows exponentially, and the other like a straight line.",
     },
@@ -88,18 +88,20 @@ chapter.add_prediction(
 )
 
 chapter.add_prediction(
-    "nobody_claims_it",
-    question="At some input, all three one-vs-rest classifiers give a negative score: each says "
-    "“not my class”. What does one-vs-rest predict there?",
+    "who_claims_it",
+    question="Three one-vs-rest classifiers are trained on three clouds of points. Each claims an "
+    "input if it gives it a positive score. Across the plane, how many claim an input?",
     choices={
-        "The class whose score is nearest zero": "The arg max needs no positive score. Of "
-        "three negative numbers, the largest is the one nearest zero.",
-        "The class whose score is furthest from zero": "That classifier is the surest, but "
-        "what it is sure of is that the input is not in its class.",
-        "No class, since none of them claims it": "That would follow if we kept only the signs. "
-        "The arg max compares the scores, and one of them is always highest.",
+        "Always exactly one": "Each training point has one class, but the three classifiers were "
+        "fitted apart, and nothing makes them agree.",
+        "Sometimes none, sometimes two": "Three separate lines leave a gap in the middle, and "
+        "their positive sides overlap further out.",
+        "Sometimes two, but never none": "The arg max always names a class, but the highest "
+        "score need not be positive.",
+        "Sometimes none, but never two": "Each classifier claims a whole half of the plane, and "
+        "two halves overlap unless their edges are parallel.",
     },
-    answer="The class whose score is nearest zero",
+    answer="Sometimes none, sometimes two",
 )
 
 chapter.add_prediction(
@@ -109,9 +111,9 @@ chapter.add_prediction(
     choices={
         "The leader's share grows": "Its exponential gains the most, but all three are "
         "multiplied by the same e². Multiplying the scores by 2 would favour the leader.",
-        "They all stay the same": "Each exponential is multiplied by e², and so is their total.",
         "They become more equal": "The ratios of the scores move towards 1, but softmax "
         "depends on their differences, which have not changed.",
+        "They all stay the same": "Each exponential is multiplied by e², and so is their total.",
     },
     answer="They all stay the same",
 )
@@ -121,12 +123,12 @@ chapter.add_prediction(
     question="Three overlapping classes lie in a row. With 300 training points, one-vs-rest "
     "finds far less of the middle class than softmax does. What happens with 3,000?",
     choices={
+        "One-vs-rest stays well behind": "No line cuts the middle class off from both "
+        "neighbours, so more data only makes that class's score more exactly constant.",
         "One-vs-rest catches up": "More data cures noise, and this is not noise. No line cuts "
         "the middle class off from both neighbours, however many points you have.",
         "One-vs-rest overtakes softmax": "Its separate fits have no extra freedom to use: both "
         "methods choose three linear scores, and softmax's model suits these data exactly.",
-        "One-vs-rest stays well behind": "No line cuts the middle class off from both "
-        "neighbours, so more data only makes that class's score more exactly constant.",
     },
     answer="One-vs-rest stays well behind",
 )
@@ -154,6 +156,9 @@ _W = np.array([1.0, -2.0])
         ),
         "These are the scores. A label keeps only the sign.": lambda X, w, w0: X @ w + w0,
         "These labels are 1 and 0. Ours are +1 and −1.": lambda X, w, w0: 1 * (X @ w + w0 > 0),
+        "A score of exactly zero should give −1. Compare with >, not >=.": (
+            lambda X, w, w0: np.where(X @ w + w0 >= 0, 1, -1)
+        ),
         "np.sign gives 0 for a score of zero, which is no label. That case should give −1.": (
             lambda X, w, w0: np.sign(X @ w + w0)
         ),
@@ -179,6 +184,18 @@ def predict_labels(X: Array, w: Array, w0: float) -> Indices:
     mistakes={
         "Your z is only ever ±1, so it comes from the predicted label. Use the score itself.": (
             lambda X, y, w, w0: (y * np.sign(X @ w + w0), np.mean(y * (X @ w + w0) <= 0))
+        ),
+        "Your z is y times the predicted label, so only ever ±1. Use y times the score.": (
+            lambda X, y, w, w0: (z := y * np.where(X @ w + w0 > 0, 1, -1), np.mean(z <= 0))
+        ),
+        "Your z is never negative: the score is multiplied by its own sign. Use the label y.": (
+            lambda X, y, w, w0: (z := np.abs(X @ w + w0), np.mean(z <= 0))
+        ),
+        "These are the plain scores. Multiply each by its label y to get the signed score.": (
+            lambda X, y, w, w0: (z := X @ w + w0, np.mean(z <= 0))
+        ),
+        "That is the share of points that are right. The error rate is the share with z ≤ 0.": (
+            lambda X, y, w, w0: (z := y * (X @ w + w0), np.mean(z > 0))
         ),
         "That is the number of mistakes. The error rate is their share: divide by n.": (
             lambda X, y, w, w0: (z := y * (X @ w + w0), np.sum(z <= 0))
@@ -216,6 +233,10 @@ def signed_scores_and_error(X: Array, y: Array, w: Array, w0: float) -> tuple[Ar
         "This is log(1 + eᶻ), which punishes correct points. The loss must fall as z grows.": (
             lambda z: np.logaddexp(0, z)
         ),
+        "That form is safe for z < 0, but now eᶻ overflows at z = 1000. Use each form on its own "
+        "side of zero.": lambda z: -z + np.log(1 + np.exp(z)),
+        "Clipping z stops the overflow, but changes the answer: the loss keeps growing as z falls. "
+        "Rewrite the formula instead.": lambda z: np.logaddexp(0, -np.clip(z, -500, 500)),
         "For z < 0 you took the factor e⁻ᶻ out of the sum, but did not add its logarithm, −z.": (
             lambda z: np.log1p(np.exp(-np.abs(z)))
         ),
@@ -230,9 +251,10 @@ def _gradient_with_slip(
     X: Array, y: Array, w: Array, w0: float, lam: float, *, slip: str
 ) -> tuple[Array, float]:
     z = y * (X @ w + w0)
-    pulls = y * classification.sigmoid(z if slip == "sigmoid of z" else -z)
+    pulls = classification.sigmoid(z if slip == "sigmoid of z" else -z)
+    pulls *= {"no y": np.ones_like(y), "no minus": -y}.get(slip, y)
     pulls /= 1 if slip == "sum" else len(y)
-    penalty = lam * w if slip == "no 2" else 2 * lam * w
+    penalty = {"no penalty": 0, "no 2": 1, "mean penalty": 2 / len(y)}.get(slip, 2) * lam * w
     return penalty - X.T @ pulls, (2 * lam * w0 if slip == "intercept" else 0) - pulls.sum()
 
 
@@ -260,6 +282,18 @@ def _gradient_with_slip(
         ),
         "The gradient of λ‖w‖² is 2λw: the 2 is missing.": partial(
             _gradient_with_slip, slip="no 2"
+        ),
+        "The penalty is missing: add its gradient, 2λw.": partial(
+            _gradient_with_slip, slip="no penalty"
+        ),
+        "Only the sum over the points is divided by n. Add 2λw after that.": partial(
+            _gradient_with_slip, slip="mean penalty"
+        ),
+        "The minus sign before the sums is missing: the loss falls as z grows.": partial(
+            _gradient_with_slip, slip="no minus"
+        ),
+        "The factor y is missing from the sums. It comes from the chain rule, as z = y·f(x).": (
+            partial(_gradient_with_slip, slip="no y")
         ),
         "Use sigmoid(−z), the probability of the wrong label, not sigmoid(z).": partial(
             _gradient_with_slip, slip="sigmoid of z"
@@ -295,6 +329,12 @@ def logistic_gradient(X: Array, y: Array, w: Array, w0: float, lam: float) -> tu
         "You found the best point for each class. Find the best class for each point: axis=1.": (
             lambda X, W, w0: np.argmax(X @ W + w0, axis=0)
         ),
+        "With no axis, np.argmax searches the whole table. Search each row: axis=1.": (
+            lambda X, W, w0: np.argmax(X @ W + w0)
+        ),
+        "We count the classes from 0, as np.argmax does, so there is no 1 to add.": (
+            lambda X, W, w0: np.argmax(X @ W + w0, axis=1) + 1
+        ),
         "The intercepts are missing: add w0 to each row of scores.": (
             lambda X, W, w0: np.argmax(X @ W, axis=1)
         ),
@@ -324,7 +364,10 @@ def predict_classes(X: Array, W: Array, w0: Array) -> Indices:
         "The rest must be −1, not 0. With y = 0, the signed score is 0 whatever the model does.": (
             lambda y, K: np.where(y[:, None] == np.arange(K), 1, 0)
         ),
-        "Your table has a row for each problem. Transpose it: one row a point.": (
+        "A class that is absent from y still gets a column. Go through range(K).": (
+            lambda y, K: np.where(y[:, None] == np.unique(y), 1, -1)
+        ),
+        "Your table has a row for each problem. Transpose it, to get a row for each point.": (
             lambda y, K: np.where(y == np.arange(K)[:, None], 1, -1)
         ),
     },
@@ -343,6 +386,7 @@ def _shares(powers: Array, axis: int | None = 1) -> Array:
         {"scores": np.array([[0.0, 0.0], [1.0, 0.0]])},
         {"scores": np.array([[1.0, 2.0, -1.0], [0.5, 0.0, 3.0]])},
         {"scores": np.array([[1000.0, 999.0, 0.0], [-1000.0, -1001.0, -1000.0]])},
+        {"scores": np.array([[1000.0, -1000.0, -1000.0]])},
     ],
     hints=[
         "Subtracting one number from all the scores of a row leaves its softmax unchanged.",
@@ -359,6 +403,17 @@ def _shares(powers: Array, axis: int | None = 1) -> Array:
         "Subtract each row's own.": lambda scores: _shares(np.exp(scores - scores.max())),
         "Your whole table adds up to 1. Each row must: sum with axis=1 and keepdims=True.": (
             lambda scores: _shares(np.exp(scores - scores.max(axis=1, keepdims=True)), None)
+        ),
+        "You took both the largest score and the total over the whole table. Take them for each "
+        "row, with axis=1.": lambda scores: _shares(np.exp(scores - scores.max()), None),
+        "A score can lie so far above its row's mean that it still overflows. Subtract the row's "
+        "largest score.": lambda scores: _shares(np.exp(scores - scores.mean(axis=1)[:, None])),
+        "Without keepdims=True, numpy lays the n row results along a row, not down a column. Pass "
+        "it to both max and sum.": (
+            lambda scores: (powers := np.exp(scores - scores.max(axis=1))) / powers.sum(axis=1)
+        ),
+        "The sum needs keepdims=True too, so that each row is divided by its own total.": (
+            lambda scores: (powers := np.exp(scores - scores.max(axis=1)[:, None])) / powers.sum(1)
         ),
         "Your columns add up to 1. A row holds one point's scores, so work along axis=1.": (
             lambda scores: classification.softmax(scores.T).T
@@ -392,6 +447,12 @@ def stable_softmax(scores: Array) -> Array:
         "that truly are k.": lambda y, predicted, k: np.mean(y[predicted == k] == k),
         "You divided by all n points. Divide by the number of points of class k.": (
             lambda y, predicted, k: np.mean((y == k) & (predicted == k))
+        ),
+        "That is the number found. Divide it by the number of points of class k.": (
+            lambda y, predicted, k: np.sum((y == k) & (predicted == k))
+        ),
+        "You counted every prediction of k. Count only those whose true class is k as well.": (
+            lambda y, predicted, k: np.sum(predicted == k) / np.sum(y == k)
         ),
         "That is the accuracy over all classes. Keep only the points of class k.": (
             lambda y, predicted, k: np.mean(y == predicted)

@@ -69,6 +69,15 @@ def test_a_far_wrong_label_more_than_doubles_only_the_exponential_fits_mistakes(
     near, far = read("drag_a_wrong_label"), read("drag_a_wrong_label", stray=[-9.7, -3.6])
     assert abs(far[0] - near[0]) <= 1
     assert far[3] > 2 * near[3]
+    assert far[2] < -15
+    assert far[5] > -3
+
+
+def test_the_exponential_fit_shrinks_its_weights_for_a_far_wrong_label(names):
+    X, y = names["X_clean"], names["y_clean"]
+    clean = classification.fit_exponential(X, y)
+    spoilt = classification.fit_exponential([*X, [-10, -3.8]], [*y, 1])
+    assert np.linalg.norm(spoilt.weights) < np.linalg.norm(clean.weights) / 2
 
 
 @pytest.mark.parametrize("fit", [classification.fit_logistic, classification.fit_exponential])
@@ -127,6 +136,18 @@ def test_unpenalised_logistic_regression_is_maximum_likelihood(names):
     assert_allclose([*model.weights, model.intercept], best, rtol=1e-5)
 
 
+def test_the_penalty_is_a_gaussian_prior():
+    X, y = datasets.two_blobs(20, gap=1)
+
+    def surprise(theta):
+        log_likelihood = stats.logistic.logcdf(y * (X @ theta[:2] + theta[2])).sum()
+        return -log_likelihood - stats.norm.logpdf(theta[:2], scale=0.5).sum()
+
+    model = classification.fit_logistic(X, y, lam=1 / (2 * 20 * 0.5**2))
+    best = optimize.minimize(surprise, np.zeros(3)).x
+    assert_allclose([*model.weights, model.intercept], best, atol=1e-4)
+
+
 def test_the_gradient_exercise_matches_finite_differences():
     X, y = datasets.two_blobs(20, gap=1)
     theta = np.array([0.3, -1.2, 0.7])
@@ -173,6 +194,13 @@ def test_cross_entropy_of_two_scores_is_the_logistic_loss_of_their_difference(s0
     expected = losses.logistic(np.array([-1, 1]) * (s1 - s0))
     assert_allclose(losses.cross_entropy([[s0, s1]] * 2, [0, 1]), expected, atol=1e-12)
     assert_allclose(classification.softmax([s0, s1])[1], stats.logistic.cdf(s1 - s0), atol=1e-12)
+
+
+def test_softmax_on_two_classes_is_logistic_regression_with_half_the_penalty():
+    X, y = datasets.two_blobs(30, gap=1)
+    softmax = classification.fit_softmax(X, y, lam=0.2)
+    logistic = classification.fit_logistic(X, y, lam=0.1)
+    assert_allclose(softmax.predict_proba(X), logistic.predict_proba(X), atol=1e-6)
 
 
 def test_the_slope_and_curvature_of_cross_entropy_are_as_derived():
