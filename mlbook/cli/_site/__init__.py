@@ -15,6 +15,11 @@ def add_command(commands: Any) -> None:
         "It takes a few minutes. Building again replaces only the files of the earlier build.",
     )
     parser.add_argument("folder", metavar="DIR", help="a new or empty folder, or an earlier build")
+    parser.add_argument(
+        "--draft",
+        action="store_true",
+        help="a quick build for checking the text: each slider has only its start and its ends",
+    )
     parser.set_defaults(run=_site)
 
 
@@ -23,7 +28,7 @@ def _site(options: argparse.Namespace) -> int:
     from mlbook.cli._site._build import build
 
     folder = Path(options.folder).expanduser().resolve()
-    faults = build(folder)
+    faults = build(folder, options.draft)
     print(f"Open {folder / 'index.html'} in a browser, or copy the folder to any web server.")
     if faults:
         raise CommandError("\n  ".join(["the site was built, but with these faults:", *faults]))

@@ -1,31 +1,36 @@
 """The steps of a build: draw the frames, write Markdown, run Sphinx, and move the result in."""
 
 import io
-import shutil
-from collections.abc import Container
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.util.console import strip_colors
 from sphinx.util.docutils import docutils_namespace
 
 from mlbook import _book
-from mlbook.cli._site import _folder, _frames, _maths, _pages
+from mlbook.cli._site import _folder, _frames, _maths, _pages, _search
 from mlbook.exercises._prediction import STYLE_SHEET
 
+_LINK_COLOURS = "color-brand-primary", "color-brand-content", "color-brand-visited"
 _SETTINGS = {
     "project": "mlbook",
     "language": "en",
-    "extensions": ["myst_parser", _maths.__name__],
+    "extensions": ["myst_parser", "sphinx.ext.githubpages", _maths.__name__, _search.__name__],
     "myst_enable_extensions": ["dollarmath"],
-    "smartquotes": False,
+    "smartquotes_action": "q",
     "html_theme": "furo",
     "html_title": "mlbook",
+    "html_theme_options": {
+        "light_css_variables": dict.fromkeys(_LINK_COLOURS, "#0072b2"),
+        "dark_css_variables": dict.fromkeys(_LINK_COLOURS, "#56b4e9"),
+    },
     "html_static_path": [str(Path(__file__).with_name("web")), str(STYLE_SHEET)],
     "html_css_files": ["site.css", STYLE_SHEET.name],
     "html_js_files": [("labs.js", {"defer": "defer"})],
     "html_math_renderer": "mathml",
+    "html_use_index": False,
     "html_copy_source": False,
     "html_show_copyright": False,
     # A summary is fetched from its page, which a browser forbids when the site is in a folder.
@@ -33,34 +38,20 @@ _SETTINGS = {
 }
 
 
-def build(folder: Path, only_labs: Container[str] | None = None) -> list[str]:
-    """Build the site in `folder`, and return its faults, such as a dead link.
-
-    With `only_labs`, the other labs keep the still picture that their notebook holds.
-    """
-    _folder.require_ours(folder)
-    notebooks = {path: _book.read(path) for path in _book.notebooks()}
-    labs = [
-        (path, name)
-        for path, notebook in notebooks.items()
-        for cell in notebook.cells
-        for name in _pages.lab_names(cell)
-        if only_labs is None or name in only_labs
-    ]
-    with TemporaryDirectory(prefix="mlbook-site-") as scratch:
-        sources, site = Path(scratch, "sources"), Path(scratch, "site")
-        flipbooks = _frames.draw_all(labs, site)
+def build(folder: Path, draft: bool) -> list[str]:
+    """Build the site in `folder`, and return its faults, such as a dead link."""
+    with _folder.staged(folder) as site, TemporaryDirectory(prefix="mlbook-site-") as scratch:
+        notebooks = {path: _book.read(path) for path in _book.notebooks()}
+        flipbooks = _frames.draw_all(notebooks, site, draft)
         print("Writing the pages", flush=True)
-        sources.mkdir()
+        sources = Path(scratch)
         (sources / "index.md").write_text(_pages.contents(notebooks), encoding="utf-8")
         for path, notebook in notebooks.items():
             page = _pages.page(path, notebook, flipbooks)
             (sources / f"{path.stem}.md").write_text(page, encoding="utf-8")
+            (site / path.name).write_text(nbformat.writes(notebook), encoding="utf-8")
         warnings = _run_sphinx(sources, site)
-        for path in notebooks:
-            shutil.copyfile(path, site / path.name)
-        _folder.move_in(site, folder)
-    return [fault for flipbook in flipbooks.values() for fault in flipbook.faults] + warnings
+    return [flipbook.fault for flipbook in flipbooks.values() if flipbook.fault] + warnings
 
 
 def _run_sphinx(sources: Path, site: Path) -> list[str]:

@@ -1,13 +1,16 @@
 """Draw every lab's frames, on all the processor's cores."""
 
 import os
+import re
+from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from mlbook import _book
@@ -18,27 +21,37 @@ from mlbook.labs._frame import Frame
 
 _WIDTH = 1050
 _MOST_WORKERS = 8  # each holds the chapters' data in memory
+_LAB = re.compile(r"^@lab\(.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 
 LabAddress = tuple[Path, str]
 
 
 @dataclass
 class Flipbook:
-    """A lab's HTML, and a line for what could not be drawn."""
+    """A lab's HTML, and a line about what could not be drawn."""
 
     html: str = ""
     frames: int = 0
-    faults: list[str] = field(default_factory=list)
+    fault: str = ""
 
 
-def draw_all(labs: list[LabAddress], site: Path) -> dict[LabAddress, Flipbook]:
+def lab_names(cell: Any) -> list[str]:
+    return _LAB.findall(cell.source) if cell.cell_type == "code" else []
+
+
+def draw_all(notebooks: Mapping[Path, Any], site: Path, draft: bool) -> dict[LabAddress, Flipbook]:
+    labs = {
+        (path, name): instructions
+        for path, notebook in notebooks.items()
+        for name, instructions in _instructions(notebook).items()
+    }
     flipbooks = {}
     # The workers fill the cores already, and threads of their own would only fight for them.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     print(f"Drawing the frames of {len(labs)} labs", flush=True)
     pool = ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS), get_context("spawn"))
     try:
-        jobs = {pool.submit(_draw, *lab, site): lab for lab in labs}
+        jobs = {pool.submit(_draw, *lab, text, site, draft): lab for lab, text in labs.items()}
         for done, job in enumerate(as_completed(jobs), start=1):
             path, name = jobs[job]
             flipbook = flipbooks[path, name] = job.result()
@@ -48,23 +61,33 @@ def draw_all(labs: list[LabAddress], site: Path) -> dict[LabAddress, Flipbook]:
     return flipbooks
 
 
-def _draw(notebook: Path, name: str, site: Path) -> Flipbook:
+def _instructions(notebook: Any) -> dict[str, str]:
+    """Each lab's name, with the "Try it" text that comes before it."""
+    instructions, text = {}, ""
+    for cell in notebook.cells:
+        text = cell.source.partition("**Try it.**")[2] or text
+        for name in lab_names(cell):
+            instructions[name], text = text, ""
+    return instructions
+
+
+def _draw(notebook: Path, name: str, instructions: str, site: Path, draft: bool) -> Flipbook:
     lab = _names(notebook)[name]
-    grid = grid_for(lab)
+    grid = grid_for(lab, instructions, draft)
     address = f"frames/{notebook.stem}/{name}/"
     (site / address).mkdir(parents=True, exist_ok=True)
     flipbook, readouts = Flipbook(), {}
-    for position in grid.positions():
+    for position in grid.positions:
         settings = grid.settings(lab, position)
         try:
             frame = lab._render(settings, _WIDTH)
         except Exception as error:
             # One bad setting should not cost the whole build. The page steps round a missing frame.
-            flipbook.faults = [f"{notebook.name}: {name} fails at {settings}: {error!r}"]
+            flipbook.fault = f"{notebook.name}: {name} fails at {settings}: {error!r}"
         else:
             _save(frame, site / address / frame_name(position))
             readouts[position] = frame.readout
-    if tuple(dial.start for dial in grid.dials) in readouts:
+    if grid.start in readouts:
         flipbook.html = figure(lab, grid, address, readouts, frame.pixels.shape[:2])
     flipbook.frames = len(readouts)
     return flipbook
@@ -81,4 +104,8 @@ def _names(notebook: Path) -> dict[str, Any]:
 def _save(frame: Frame, path: Path) -> None:
     """A palette without loss keeps thin lines sharp, in a third of a JPEG's bytes."""
     picture = frame._image().convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    # Quantising tints the white ground, which would show as a box on a white page.
+    palette = np.reshape(picture.getpalette() or [], (-1, 3))
+    palette[palette.min(axis=1) >= 250] = 255
+    picture.putpalette(palette.ravel().tolist())
     picture.save(path, "WEBP", lossless=True, quality=10, method=1)

@@ -1,9 +1,10 @@
-"""Which of a lab's settings get a picture."""
+"""Which of a lab's settings get a picture: fine steps for one control, coarse ones for several."""
 
 import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -12,11 +13,13 @@ import numpy as np
 from mlbook.labs._controls import Choice, Player, Point, Slider, Toggle
 from mlbook.labs._lab import Lab
 
-# A frame costs about 11 kB. These allowances are for one, two, and three or more controls.
-_FRAMES = 61, 132, 180
-_FEWEST_POSITIONS = 3
-_PLAYER_POSITIONS = 5
+# A frame costs about 12 kB and 35 ms. These allowances are for one, two, three and more controls.
+_COARSE_FRAMES = 61, 100, 125, 200
+_FINE_STOPS = 25
+_FEWEST_STOPS = 3
+_NUMBER = re.compile(r"[-−]?\d+(?:,\d{3})*(?:\.\d+)?")
 
+# For each dial, an index into its values.
 Position = tuple[int, ...]
 
 
@@ -36,21 +39,15 @@ class Dial:
 
 @dataclass(frozen=True)
 class Grid:
-    """In each frame, at most `freedom` of the dials are away from their start."""
+    """In each of the `positions`, at most `freedom` of the dials are away from their start."""
 
     dials: tuple[Dial, ...]
+    positions: list[Position]
     freedom: int
 
-    def positions(self) -> Iterator[Position]:
-        for position in itertools.product(*(range(len(dial.values)) for dial in self.dials)):
-            moved = sum(at != dial.start for at, dial in zip(position, self.dials, strict=True))
-            if moved <= self.freedom:
-                yield position
-
-    def size(self) -> int:
-        others = [len(dial.values) - 1 for dial in self.dials]
-        groups = (itertools.combinations(others, moved) for moved in range(self.freedom + 1))
-        return sum(map(math.prod, itertools.chain(*groups)))
+    @property
+    def start(self) -> Position:
+        return tuple(dial.start for dial in self.dials)
 
     def settings(self, lab: Lab, position: Position) -> dict[str, Any]:
         settings: dict[str, Any] = {}
@@ -63,19 +60,22 @@ class Grid:
         return settings
 
 
-def grid_for(lab: Lab) -> Grid:
-    """The finest grid that the allowance pays for. Every choice keeps all its options."""
-    dials = list(_dials(lab))
-    allowance = _FRAMES[min(len(dials), len(_FRAMES)) - 1]
-    grid = Grid(tuple(_thinned(dial, _FEWEST_POSITIONS) for dial in dials), len(dials))
-    while grid.freedom > 2 and grid.size() > allowance:
-        grid = replace(grid, freedom=grid.freedom - 1)
-    for count in range(_FEWEST_POSITIONS + 1, _FRAMES[0] + 1):
-        for index, dial in enumerate(dials):
-            finer = (*grid.dials[:index], _thinned(dial, count), *grid.dials[index + 1 :])
-            if replace(grid, dials=finer).size() <= allowance:
-                grid = replace(grid, dials=finer)
-    return grid
+def grid_for(lab: Lab, instructions: str = "", draft: bool = False) -> Grid:
+    """Every choice keeps all its options, and a slider stops at numbers in the `instructions`."""
+    dials = tuple(_dials(lab))
+    if draft:
+        ends = [_stops(dial, _FEWEST_STOPS, ()) for dial in dials]
+        return Grid(dials, sorted(_combined(dials, ends, 1)), 1)
+    named = {float(n.replace(",", "").replace("−", "-")) for n in _NUMBER.findall(instructions)}
+    counts, freedom = _affordable(dials)
+    coarse = [_stops(dial, count, named) for dial, count in zip(dials, counts, strict=True)]
+    fine = [
+        _stops(dial, max(count, _FINE_STOPS), named)
+        | {at for at, value in enumerate(dial.values) if value in named}
+        for dial, count in zip(dials, counts, strict=True)
+    ]
+    positions = _combined(dials, coarse, freedom) | _combined(dials, fine, 1)
+    return Grid(dials, sorted(positions), freedom)
 
 
 def _dials(lab: Lab) -> Iterator[Dial]:
@@ -89,8 +89,8 @@ def _dials(lab: Lab) -> Iterator[Dial]:
     for name, control in lab.controls.items():
         if isinstance(control, Player):
             ticks = Slider(control.label, 0, control._last, control.default, integer=True)
-            early = np.geomspace(1, control._last, _PLAYER_POSITIONS).round().astype(int)[1:]
-            yield Dial(name, ticks, tuple(sorted({0, control.default, *early.tolist()})))
+            mostly_early = np.geomspace(1, control._last, _FINE_STOPS).round().astype(int).tolist()
+            yield Dial(name, ticks, tuple(sorted({0, control.default, *mostly_early})))
 
 
 def _point_dials(lab: Lab, name: str, point: Point) -> Iterator[Dial]:
@@ -108,24 +108,54 @@ def _point_dials(lab: Lab, name: str, point: Point) -> Iterator[Dial]:
         yield Dial(name, slider, slider.values, coordinate)
 
 
-def _thinned(dial: Dial, count: int) -> Dial:
-    """`count` of a slider's values, about evenly spaced, with both ends and the default."""
+def _affordable(dials: Sequence[Dial]) -> tuple[list[int], int]:
+    """How many stops each dial gets in the coarse grid, and how many dials may move at once."""
+    allowance = _COARSE_FRAMES[min(len(dials), len(_COARSE_FRAMES)) - 1]
+    most = [len(dial.values) for dial in dials]
+    counts = [len(_stops(dial, _FEWEST_STOPS, ())) for dial in dials]
+    freedom = len(dials)
+    while freedom > 2 and _size(counts, freedom) > allowance:
+        freedom -= 1
+    for index in list(range(len(dials))) * _COARSE_FRAMES[0]:
+        finer = [count + (place == index) for place, count in enumerate(counts)]
+        if finer[index] <= most[index] and _size(finer, freedom) <= allowance:
+            counts = finer
+    return counts, freedom
+
+
+def _size(counts: list[int], freedom: int) -> int:
+    away = [count - 1 for count in counts]
+    groups = (itertools.combinations(away, moved) for moved in range(freedom + 1))
+    return sum(map(math.prod, itertools.chain(*groups)))
+
+
+def _combined(dials: Sequence[Dial], stops: list[set[int]], freedom: int) -> set[Position]:
+    positions: set[Position] = set()
+    for free in itertools.combinations(range(len(dials)), min(freedom, len(dials))):
+        ranges = (stops[i] if i in free else [dial.start] for i, dial in enumerate(dials))
+        positions.update(itertools.product(*ranges))
+    return positions
+
+
+def _stops(dial: Dial, count: int, named: Container[float]) -> set[int]:
+    """About `count` evenly spaced places on a slider, with both ends and the start."""
     values, last = dial.values, len(dial.values) - 1
     if not isinstance(dial.control, Slider) or len(values) <= count:
-        return dial
+        return set(range(len(values)))
     if not 0 < dial.start < last:
         places = np.linspace(0, last, count)
     else:
         before = min(max(round((count - 1) * dial.start / last), 1), count - 2)
         up_to_start = np.linspace(0, dial.start, before, endpoint=False)
         places = np.r_[up_to_start, np.linspace(dial.start, last, count - before)]
-    kept = {0, dial.start, last}
+    stops = {0, dial.start, last}
     for left, place, right in zip(places, places[1:], places[2:], strict=False):
         if place != dial.start:
-            # The text asks for round settings, so one that is near enough wins.
-            near = range(round(place - (place - left) / 3), round(place + (right - place) / 3) + 1)
-            kept.add(min(near, key=lambda at: (_oddness(values[at]), abs(at - place))))
-    return replace(dial, values=tuple(values[at] for at in sorted(kept)))
+            # A setting that the text names, or else a round one, wins if it is near enough.
+            low, high = place - 0.4 * (place - left), place + 0.4 * (right - place)
+            near = sorted(range(round(low), round(high) + 1), key=lambda at: abs(at - place))
+            stops.add(min(near, key=lambda at: (values[at] not in named, _oddness(values[at]))))
+    return stops
 
 
 def _oddness(value: float) -> tuple[int, bool]:

@@ -1,5 +1,7 @@
 """A Sphinx extension that turns LaTeX into MathML, and gives the pages a font to set it in."""
 
+import logging
+import re
 from html import unescape
 from importlib.metadata import distribution
 from pathlib import Path
@@ -9,16 +11,20 @@ from docutils import nodes
 from fontTools import subset
 from math_core import LatexError, LatexToMathML
 from sphinx.application import Sphinx
-from sphinx.util import logging
+from sphinx.util.logging import getLogger
 
 _CONVERTER = LatexToMathML(fancy_error=False)
 # A browser swaps these in by itself: italic letters, the italic h, and the root sign.
 _IMPLIED = [*range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C), 0x210E, 0x221A]
+_PUNCTUATED = re.compile(r'([(“]?)(<span class="mlbook-maths">)(.*?</math>)</span>([,.;:?!)”]*)')
 
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_write, None), (_write, None))
+    app.connect("html-page-context", _attach_punctuation)
     app.connect("build-finished", _add_font)
+    # The theme's code colours turn up Python's logging, and fontTools has a lot to say.
+    logging.getLogger("fontTools").setLevel(logging.WARNING)
 
 
 def _write(translator: Any, node: nodes.Element) -> None:
@@ -26,11 +32,17 @@ def _write(translator: Any, node: nodes.Element) -> None:
     try:
         markup = _CONVERTER.convert_with_local_state(node.astext(), displaystyle=is_block)
     except LatexError as error:
-        logging.getLogger(__name__).warning("%s in %r", error, node.astext(), location=node)
+        getLogger(__name__).warning("%s in %r", error, node.astext(), location=node)
         markup = f"<code>{translator.encode(node.astext())}</code>"
     tag = "div" if is_block else "span"
     translator.body.append(f'<{tag} class="mlbook-maths">{markup}</{tag}>')
     raise nodes.SkipNode
+
+
+def _attach_punctuation(app: Sphinx, page: str, template: str, context: Any, tree: Any) -> None:
+    """A browser would break the line between a formula and the full stop after it."""
+    if "body" in context:
+        context["body"] = _PUNCTUATED.sub(r"\2\1\3\4</span>", context["body"])
 
 
 def _add_font(app: Sphinx, error: Exception | None) -> None:

@@ -4,22 +4,23 @@ import importlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
+from itertools import takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
 from mlbook._save_hook import STILL_MARK
-from mlbook.cli._site._frames import Flipbook, LabAddress
+from mlbook.cli._site._frames import Flipbook, LabAddress, lab_names
 
-_LAB = re.compile(r"^@lab\(.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 _PREDICT = re.compile(r"""chapter\.predict\(["'](\w+)["']\)""")
+_CHAPTER_CALL = re.compile(r"chapter\.\w+\(.*\)")
 _EXERCISES = re.compile(r"^from (mlbook\.exercises\.\w+) import chapter", re.MULTILINE)
-_SECTION = re.compile(r"^## (\d+\.\d+) .*", re.MULTILINE)
+_SECTION = re.compile(r"^## (\d+)\.(\d+) ", re.MULTILINE)
 _SECTION_LINK = re.compile(r"\]\((?:\w+\.ipynb)?#(\d+)\.(\d+)-\S*?\)(?![\w%-])")
 _CHAPTER_LINK = re.compile(r"\]\((\w+)\.ipynb\)")
-_SUMMARY_ROW = re.compile(r"^\| ([^|$`;]+) \|.*\| \[§(\d+\.\d+)\].*\|$", re.MULTILINE)
 # The theme has its own previous and next links, and progress needs a kernel.
-_LEFT_OUT = re.compile(r"\*\*\*\n\n(Previous|Next): .*|## Your progress|chapter\.progress\(\)")
-_NEEDS_KERNEL = re.compile(r"\n+chapter\.check\(\w+\)$")
+_ENDING = re.compile(r"\*\*\*\n\n(Previous|Next): |## Your progress$")
+_CHECK = re.compile(r"\n+chapter\.check\(\w+\)$")
+_RUN_ALL = "Choose Run ▸ Run All Cells to"
 # Longer than any run of backticks in a cell.
 _FENCE = "`" * 8
 
@@ -40,71 +41,77 @@ def contents(notebooks: Iterable[Path]) -> str:
     return f"{_WELCOME}\n" + _fenced("{toctree}", f":maxdepth: 2\n\n{pages}")
 
 
-def lab_names(cell: Any) -> list[str]:
-    return _LAB.findall(cell.source) if cell.cell_type == "code" else []
-
-
 def page(path: Path, notebook: Any, flipbooks: Mapping[LabAddress, Flipbook]) -> str:
     whole = "\n".join(cell.source for cell in notebook.cells)
     exercises = _EXERCISES.search(whole)
     predictions = importlib.import_module(exercises[1]).chapter._predictions if exercises else {}
-    terms = _SUMMARY_ROW.findall(whole)
     blocks = []
-    for cell in notebook.cells:
-        if _LEFT_OUT.fullmatch(cell.source):
-            continue
+    cells = list(takewhile(lambda cell: not _ENDING.match(cell.source), notebook.cells))
+    for cell, following in zip_longest(cells, cells[1:]):
         if cell.cell_type == "markdown":
-            blocks.append(_prose(cell.source, terms))
-        elif asked := _PREDICT.fullmatch(cell.source):
-            blocks.append(_html(predictions[asked[1]].form()))
+            blocks.append(_prose(cell.source))
         elif cell.cell_type == "code":
-            figures = [flipbooks.get((path, name), Flipbook()).html for name in lab_names(cell)]
-            blocks += _code(cell, figures)
+            live = {
+                "lab": [flipbooks[path, name].html for name in lab_names(cell)],
+                "prediction": [predictions[name].form() for name in _PREDICT.findall(cell.source)],
+            }
+            blocks += _code(cell, following, live)
     title, _, body = "\n\n".join(blocks).partition("\n")
-    has_code = any(cell.cell_type == "code" for cell in notebook.cells)
+    has_code = any(cell.cell_type == "code" for cell in cells)
     notice = _html(
-        '<p class="mlbook-notice">Sliders and predictions work on this page. Running cells and '
-        f'checking exercises need <a href="{escape(path.name)}" download>the notebook</a>.</p>'
+        '<p class="mlbook-notice">Sliders and predictions work on this page as it is. To run or '
+        "edit a cell, drag a point or have an answer checked, open "
+        f'<a href="{escape(path.name)}" download>the notebook</a> with mlbook.</p>'
     )
     return f"{title}\n\n{notice * has_code}\n{body}\n"
 
 
-def _prose(text: str, terms: list[tuple[str, str]]) -> str:
-    def labelled(heading: re.Match[str]) -> str:
-        # The Summary's ideas become index entries, so a search for one leads to its section.
-        entries = (f"{{index}} single: {term}" for term, number in terms if number == heading[1])
-        index = "\n".join(_fenced(entry, "") for entry in entries)
-        return f"{index}\n\n(section-{heading[1].replace('.', '-')})=\n{heading[0]}"
-
-    text = _SECTION_LINK.sub(r"](#section-\1-\2)", text)
-    return _SECTION.sub(labelled, _CHAPTER_LINK.sub(r"](\1.md)", text))
+def _prose(text: str) -> str:
+    text = _CHAPTER_LINK.sub(r"](\1.md)", _SECTION_LINK.sub(r"](#section-\1-\2)", text))
+    return _SECTION.sub(r"(section-\1-\2)=\n\g<0>", text)
 
 
-def _code(cell: Any, figures: list[str]) -> Iterator[str]:
-    listing = _fenced("python", _NEEDS_KERNEL.sub("", cell.source))
-    if not figures:
-        yield listing
+def _code(cell: Any, following: Any, live: dict[str, list[str]]) -> Iterator[str]:
+    """`live` has, for a kind of output, the HTML that works without a kernel."""
     if "exercise" in cell.metadata.get("tags", ()):
+        stub = _CHECK.sub("", cell.source)
+        yield _fenced("{code-block} python", f":class: mlbook-exercise\n\n{stub}")
         return
-    waiting = iter(figures)
+    listing = _fenced("python", cell.source)
+    outputs = list(_outputs(cell, live))
+    if lab_names(cell):
+        yield from (*outputs, _folded("The lab's code", listing))
+    elif _CHAPTER_CALL.fullmatch(cell.source):
+        yield from outputs
+    elif not outputs and _EXERCISES.search(cell.source):
+        yield _folded("Imports", listing)
+    elif not outputs and following and lab_names(following):
+        yield _folded("Code that prepares the lab", listing)
+    else:
+        yield from (listing, *outputs)
+
+
+def _outputs(cell: Any, live: dict[str, list[str]]) -> Iterator[str]:
     for output in cell.outputs:
-        kind = output.get("metadata", {}).get(STILL_MARK, {}).get("kind")
-        if kind == "lab" and (figure := next(waiting, "")):
-            yield _html(figure)
-        elif kind not in ("stamp", "progress"):
-            yield _html(f'<div class="mlbook-output">{_still(output)}</div>')
-    if figures:
-        yield f"<details><summary>The lab's code</summary>\n\n{listing}\n\n</details>"
+        kind = output.get("metadata", {}).get(STILL_MARK, {}).get("kind", "plain")
+        if live.get(kind) and (markup := live[kind].pop(0)):
+            yield _html(markup)
+        elif kind != "progress":
+            yield _html(f'<div class="mlbook-output" data-kind="{kind}">{_still(output)}</div>')
 
 
 def _still(output: Any) -> str:
     data = output.get("data", {})
     if "text/html" in data:
-        return data["text/html"]
+        return data["text/html"].replace(_RUN_ALL, "Use the notebook to")
     text = escape(output.get("text") or data.get("text/plain", ""))
     if "image/png" in data:
         return f'<img src="data:image/png;base64,{data["image/png"]}" alt="{text}">'
     return f"<pre>{text}</pre>"
+
+
+def _folded(title: str, text: str) -> str:
+    return f'<details class="mlbook-code"><summary>{title}</summary>\n\n{text}\n\n</details>'
 
 
 def _html(markup: str) -> str:

@@ -1,59 +1,98 @@
-// A lab's inputs choose among pictures that were drawn when the site was built.
+// A lab's inputs choose among frames that were drawn when the site was built.
+// A frame is { at, readout }, where `at` holds the position of each input.
 
-function position(input) {
-  return Number(input.type === "checkbox" ? input.checked : input.value);
-}
-
-function move(input, to) {
-  input[input.type === "checkbox" ? "checked" : "value"] = to;
-}
-
-function showValue(slider) {
-  const text = JSON.parse(slider.dataset.texts)[slider.value];
-  slider.setAttribute("aria-valuetext", text);
-  slider.nextElementSibling.textContent = text;
-}
+const isSlider = (input) => input.type === "range";
+const field = (input) => (input.type === "checkbox" ? "checked" : "value");
+const position = (input) => Number(input[field(input)]);
+const least = (items, cost) => items.reduce((a, b) => (cost(b) < cost(a) ? b : a));
 
 function connect(form) {
   const lab = form.closest(".mlbook-lab");
-  const picture = lab.querySelector("img");
-  const readout = lab.querySelector(".mlbook-readout");
-  const readouts = JSON.parse(lab.dataset.frames);
   const inputs = [...form.querySelectorAll("input, select")];
-  const starts = new Map(inputs.map((input) => [input, position(input)]));
-  const frame = () => `at-${inputs.map(position).join("-")}.webp`;
+  const frames = JSON.parse(lab.dataset.frames).map(([at, readout]) => ({ at, readout }));
+  const start = frames.find(({ at }) => String(at) === String(inputs.map(position)));
+  // For each input, the groups of frames that differ in that input alone.
+  const lines = inputs.map((_, index) => {
+    const groups = {};
+    for (const frame of frames) (groups[frame.at.with(index, 0)] ??= []).push(frame);
+    return Object.values(groups);
+  });
+  let chosen = start;
   let oldestFirst = inputs;
+  let held = null;
   let loading = false;
 
+  // How far the other inputs would have to give way. The one moved longest ago gives way first.
+  function disturbance({ at }, moved) {
+    return inputs.reduce((sum, input, index) => {
+      const gap = Math.abs(at[index] - chosen.at[index]);
+      const share = isSlider(input) ? gap / input.max : Math.sign(gap);
+      return index === moved ? sum : sum + share * 4 ** oldestFirst.indexOf(input);
+    }, 0);
+  }
+
+  function nearestFrame(input) {
+    const index = inputs.indexOf(input);
+    const miss = ({ at }) => Math.abs(at[index] - position(input));
+    const usable = lines[index].filter((line) =>
+      isSlider(input) ? line.length > 1 : line.some((frame) => miss(frame) === 0),
+    );
+    if (!usable.length) return chosen;
+    const line = least(usable, ([frame]) => disturbance(frame, index));
+    // An arrow key asks for a step that may be too small to reach the next frame by itself.
+    const way = (to) => Math.sign(to - chosen.at[index]);
+    const onwards = line.filter(({ at }) => way(at[index]) === way(position(input)));
+    return least(input !== held && onwards.length ? onwards : line, miss);
+  }
+
+  function choose(frame) {
+    chosen = frame;
+    inputs.forEach((input, index) => {
+      if (input !== held) input[field(input)] = frame.at[index];
+      if (!isSlider(input)) return;
+      const text = JSON.parse(input.dataset.texts)[frame.at[index]];
+      input.setAttribute("aria-valuetext", text);
+      input.nextElementSibling.textContent = text;
+    });
+    if (!loading) show(frame);
+  }
+
   // One picture loads at a time, so a quick drag on a slow line skips frames and ends on the last.
-  async function showFrame() {
-    form.querySelectorAll("[type=range]").forEach(showValue);
-    if (loading) return;
-    loading = true;
-    const wanted = frame();
+  async function show(frame) {
+    const readout = lab.querySelector(".mlbook-readout");
     const next = new Image();
-    next.src = lab.dataset.folder + wanted;
+    next.src = `${lab.dataset.folder}at-${frame.at.join("-")}.webp`;
+    loading = true;
     try {
       await next.decode();
-      picture.src = next.src;
-      readout.textContent = readouts[wanted];
+      for (const picture of lab.querySelectorAll("img")) picture.src = next.src;
+      readout.textContent = frame.readout;
     } catch {
       readout.textContent = "The picture for this setting did not load.";
     }
     loading = false;
-    if (frame() !== wanted) showFrame();
+    if (chosen !== frame) show(chosen);
+  }
+
+  function letGo() {
+    if (!held) return;
+    held = null;
+    choose(chosen);
   }
 
   form.addEventListener("input", ({ target }) => {
-    // Where not every combination was drawn, the control moved longest ago goes back to its start.
     oldestFirst = [...oldestFirst.filter((input) => input !== target), target];
-    for (const input of oldestFirst) {
-      if (!(frame() in readouts)) move(input, starts.get(input));
-    }
-    showFrame();
+    choose(nearestFrame(target));
   });
-  // The form puts its inputs back only after this event.
-  form.addEventListener("reset", () => setTimeout(showFrame));
+  // A thumb follows the pointer while it is held, and settles on its frame afterwards.
+  form.addEventListener("pointerdown", ({ target }) => (held = isSlider(target) ? target : null));
+  for (const ending of ["change", "keydown", "focusout"]) {
+    form.addEventListener(ending, ({ target }) => target === held && letGo());
+  }
+  form.addEventListener("reset", () => {
+    held = null;
+    choose(start);
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
 }
 

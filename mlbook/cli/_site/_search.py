@@ -1,0 +1,43 @@
+"""A Sphinx extension that makes a search find sections, since a whole chapter is too long."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from docutils import nodes
+from docutils.utils import new_document
+from sphinx.application import Sphinx
+from sphinx.search import IndexBuilder, js_index
+
+
+def setup(app: Sphinx) -> None:
+    # The index names each section by its whole address, so nothing may be added to it.
+    app.add_js_file(None, body='DOCUMENTATION_OPTIONS.LINK_SUFFIX = "";')
+    app.connect("build-finished", _write_index)
+
+
+def _write_index(app: Sphinx, error: Exception | None) -> None:
+    if error is not None:
+        return
+    index = IndexBuilder(app.env, "en", {}, "")
+    for page in sorted(app.env.found_docs - {"index"}):
+        for anchor, title, body in _sections(app.env.get_doctree(page)):
+            entry = new_document(page)
+            entry += nodes.section("", nodes.title(text=title), *body, ids=[anchor])
+            index.feed(f"{page}.html#{anchor}", page, title, entry)
+    with Path(app.outdir, "searchindex.js").open("w", encoding="utf-8") as file:
+        index.dump(file, js_index)
+
+
+def _sections(page: nodes.document) -> Iterator[tuple[str, str, list[nodes.Node]]]:
+    """A title names the ideas that the Summary credits to the section, which ranks it first."""
+    rows = [[cell.astext() for cell in row.children] for row in page.findall(nodes.row)]
+    sections = list(page.findall(nodes.section))
+    for section in sections:
+        heading, *rest = section.children
+        title = heading.astext()
+        if ideas := [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"]:
+            title += " · " + " · ".join(ideas)
+        elif section is not sections[0] and not section["ids"][-1].startswith("section-"):
+            title = f"{sections[0].children[0].astext()}: {title}"
+        body = [node.deepcopy() for node in rest if not isinstance(node, nodes.section)]
+        yield section["ids"][-1], title, body

@@ -1,0 +1,283 @@
+"""The site as a reader meets it: opened from a folder, offline, in real Chromium."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import unquote, urldefrag, urlparse
+from urllib.request import url2pathname
+
+import pytest
+import small_book
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from mlbook import _book
+from mlbook.cli import main
+from mlbook.cli._site import _frames, _grid
+
+PAGES = [path.stem for path in _book.notebooks()]
+CHAPTERS = [path.stem for path in _book.chapters()]
+PHONE = {"width": 360, "height": 740}
+
+# Takes each input to both ends, or through its options, and says what did not follow.
+WORK_THE_LABS = """async () => {
+  const faults = [];
+  for (const lab of document.querySelectorAll(".mlbook-lab:has(form)")) {
+    const form = lab.querySelector("form"), picture = lab.querySelector("img");
+    const inputs = [...form.querySelectorAll("input, select")];
+    const field = (input) => (input.type === "checkbox" ? "checked" : "value");
+    const readouts = new Map(JSON.parse(lab.dataset.frames).map(([at, r]) => [at.join("-"), r]));
+    const settle = async () => {
+      const at = inputs.map((input) => Number(input[field(input)])).join("-");
+      for (let tries = 0; !picture.src.endsWith(`at-${at}.webp`); tries++) {
+        if (tries === 2000) throw Error(`${lab.id} never showed frame ${at}`);
+        await new Promise((resume) => setTimeout(resume, 5));
+      }
+      if (lab.querySelector(".mlbook-readout").textContent !== readouts.get(at)) {
+        faults.push(`${lab.id} has the wrong read-out at ${at}`);
+      }
+    };
+    const start = picture.src;
+    for (const input of inputs) {
+      const last = input.type === "checkbox" ? 1 : Number(input.max);
+      for (const to of input.options ? [...input.options].keys() : [0, last]) {
+        input[field(input)] = to;
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+        await settle();
+        if (Number(input[field(input)]) !== to) faults.push(`${lab.id} cannot reach ${to}`);
+      }
+    }
+    form.querySelector("[type=reset]").click();
+    await settle();
+    if (picture.src !== start) faults.push(`${lab.id} does not reset`);
+  }
+  return faults;
+}"""
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site") / "the book"
+    assert main(["site", "--draft", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def small_site(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    small_book.write(folder / "book")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_book, "NOTEBOOKS", folder / "book")
+        assert main(["site", str(folder / "site")]) == 0
+    return folder / "site"
+
+
+@pytest.fixture
+def requests(page):
+    """The files that the page asks for. Anything else, or any error, fails the test."""
+    addresses, errors = [], []
+    page.context.set_offline(True)
+    page.on("request", lambda request: addresses.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield addresses
+    assert errors == []
+    assert [url for url in addresses if not url.startswith("file:")] == []
+    assert [url for url in addresses if not file_of(url).is_file()] == []
+
+
+@pytest.fixture
+def visit(site, page, requests):
+    return lambda name: page.goto((site / f"{name}.html").as_uri())
+
+
+def file_of(url):
+    return Path(url2pathname(urlparse(url).path))
+
+
+def soup_of(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+def notebook_of(name):
+    return _book.read(_book.NOTEBOOKS / f"{name}.ipynb")
+
+
+def count_outputs(name, kind):
+    outputs = [output for cell in notebook_of(name).cells for output in cell.get("outputs", [])]
+    return sum(o.get("metadata", {}).get("mlbook", {}).get("kind") == kind for o in outputs)
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+
+
+@pytest.mark.parametrize("name", ["index", *PAGES])
+def test_a_page_is_light_has_no_raw_latex_and_fits_a_phone(page, visit, requests, name):
+    page.set_viewport_size(PHONE)
+    visit(name)
+    assert sum(file_of(url).stat().st_size for url in set(requests)) < 1_500_000
+    unfold(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    prose = page.locator("article").evaluate(
+        "(article) => (article.querySelectorAll('pre, code').forEach((code) => code.remove()), "
+        "article.textContent)"
+    )
+    assert re.findall(r".{0,20}(?:\\[a-zA-Z]|\$|\*\*|```).{0,20}", prose) == []
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_every_slider_and_choice_shows_its_frame(page, visit, name):
+    visit(name)
+    expect(page.locator(".mlbook-lab")).to_have_count(count_outputs(name, "lab"))
+    assert page.evaluate(WORK_THE_LABS) == []
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_page_has_all_that_its_notebook_shows(site, name):
+    html, cells = soup_of(site / f"{name}.html"), notebook_of(name).cells
+    assert len(html.select("form.mlbook-prediction")) == count_outputs(name, "prediction")
+    for kind in ("table", "stamp"):
+        assert len(html.select(f"[data-kind={kind}]")) == count_outputs(name, kind)
+    assert not html.select("[data-kind=progress], [data-kind=lab], [data-kind=prediction]")
+    assert not any("Run All" in output.text for output in html.select(".mlbook-output"))
+    exercises = sum("exercise" in cell.metadata.get("tags", ()) for cell in cells)
+    assert len(html.find_all("summary", string="Worked solution")) == exercises
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert len(html.select("div.mlbook-maths > math")) == prose.count("$$") // 2
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_captions_say_what_needs_the_notebook(site, name):
+    html = soup_of(site / f"{name}.html")
+    for cell in notebook_of(name).cells:
+        for lab in _frames.lab_names(cell):
+            caption = html.select_one(f"#lab-{lab} figcaption").text
+            assert ("Dragging" in caption) == bool(re.search(r"\bPoints?\(|drag=", cell.source))
+            assert ("Live training" in caption) == ("Player(" in cell.source)
+
+
+def test_every_link_leads_somewhere_and_a_section_link_to_that_section(site):
+    pages = {path.name: soup_of(path) for path in site.glob("*.html")}
+    targets = {
+        name: {tag["id"]: tag for tag in html.select("[id]")} for name, html in pages.items()
+    }
+    assert {f"{name}.html" for name in PAGES} <= {
+        link["href"] for link in pages["index.html"].select("article a")
+    }
+    for name, html in pages.items():
+        for link in html.select("article a[href]:not(.external)"):
+            file, anchor = urldefrag(unquote(link["href"]))
+            assert (site / (file or name)).is_file(), (name, link)
+            assert not anchor or anchor in targets[file or name], (name, link)
+            if link.text.startswith("§"):
+                assert (
+                    targets[file or name][anchor].find_next("h2").text.split()[0] == link.text[1:]
+                )
+
+
+def test_the_full_site_would_stay_under_150_mb(site):
+    """A draft has the same pictures, only fewer: so scale each lab up to its full grid."""
+    total = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
+    for path in _book.chapters():
+        notebook = _book.read(path)
+        names = _book.run_cells(notebook)
+        for lab, instructions in _frames._instructions(notebook).items():
+            sizes = [frame.stat().st_size for frame in site.glob(f"frames/{path.stem}/{lab}/*")]
+            frames = len(_grid.grid_for(names[lab], instructions).positions)
+            total += frames * sum(sizes) / len(sizes)
+    assert total < 150e6
+
+
+def test_a_prediction_keeps_its_answer_until_the_reader_has_chosen(page, visit):
+    visit("01_regression")
+    form = page.locator(".mlbook-prediction").first
+    expect(form.locator("summary")).to_be_hidden()
+    form.locator("label.wrong").first.click()
+    expect(form.locator(".right .reason")).to_be_hidden()
+    form.locator("summary").click()
+    expect(form.locator(".right .reason")).to_be_visible()
+
+
+def test_a_solution_folds_out(page, visit):
+    visit("01_regression")
+    fold = page.locator("details", has_text="Worked solution").first
+    expect(fold.locator("pre")).to_be_hidden()
+    fold.locator("summary").click()
+    expect(fold.locator("pre")).to_be_visible()
+
+
+def test_a_search_leads_first_to_the_section_that_teaches_the_idea(page, visit):
+    visit("index")
+    page.get_by_placeholder("Search").fill("condition number")
+    page.keyboard.press("Enter")
+    page.locator("ul.search a").first.click()
+    expect(page).to_have_url(re.compile(r"01_regression\.html#section-1-3$"))
+
+
+def test_the_page_follows_the_readers_light_or_dark_setting(page, visit):
+    brightness = {}
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        visit("01_regression")
+        brightness[scheme] = [
+            int(re.search(r"\d+", page.locator(tag).first.evaluate(f"e => {style}"))[0])
+            for tag, style in [
+                ("body", "getComputedStyle(e).backgroundColor"),
+                ("math", "getComputedStyle(e).color"),
+                (".mlbook-prediction", "getComputedStyle(e).color"),
+            ]
+        ]
+    assert [level > 128 for level in brightness["light"]] == [True, False, False]
+    assert [level > 128 for level in brightness["dark"]] == [False, True, True]
+
+
+def test_the_revision_sheet_prints_black_on_white_within_the_paper(page, visit):
+    page.set_viewport_size({"width": 680, "height": 1000})  # A4 less its margins
+    page.emulate_media(media="print", color_scheme="dark")
+    visit("revision_sheet")
+    expect(page.locator(".sidebar-drawer")).to_be_hidden()
+    expect(page.locator("td").first).to_have_css("color", "rgb(0, 0, 0)")
+    edges = page.locator("table").evaluate_all("(all) => all.map((t) => t.offsetWidth)")
+    assert len(edges) >= 9 and max(edges) <= 680
+
+
+@pytest.fixture
+def dots(small_site, page, requests):
+    page.goto((small_site / "01_dots.html").as_uri())
+    return page.locator("[type=range]"), page.locator(".mlbook-readout")
+
+
+def test_arrow_keys_visit_each_frame_and_the_setting_that_the_text_names(page, dots):
+    sliders, readout = dots
+    stops = json.loads(sliders.first.get_attribute("data-texts")).values()
+    frames = json.loads(page.locator(".mlbook-lab").get_attribute("data-frames"))
+    assert "37" in stops and len(stops) >= 25 and len(frames) < len(stops) ** 2 / 4
+    sliders.first.press("Home")
+    for stop in stops:
+        expect(readout).to_have_text(f"<i>{stop}</i> 50")
+        page.keyboard.press("ArrowRight")
+
+
+def test_moving_a_second_slider_only_nudges_the_first(page, dots):
+    sliders, readout = dots
+    sliders.first.fill("3")
+    sliders.last.press("End")
+    expect(readout).to_have_text("<i>0</i> 100")
+    expect(sliders.first).to_have_value("0")
+    expect(page.locator("figcaption")).to_contain_text("coarser steps")
+
+
+def test_a_dragged_slider_never_jumps_back_and_settles_on_its_frame(page, dots):
+    sliders, readout = dots
+    box = sliders.first.bounding_box()
+    middle = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] / 2, middle)
+    page.mouse.down()
+    shown = []
+    for step in range(50, 84):
+        page.mouse.move(box["x"] + box["width"] * step / 100, middle)
+        shown.append(int(sliders.first.get_attribute("aria-valuetext")))
+    page.mouse.up()
+    assert shown == sorted(shown) and shown[-1] > 75
+    expect(sliders.first).to_have_value(str(shown[-1]))
+    expect(readout).to_have_text(f"<i>{shown[-1]}</i> 50")

@@ -1,0 +1,175 @@
+"""`mlbook site`: which frames it draws, what it reports, and what it does to its folder."""
+
+import pytest
+import small_book
+from book import CHAPTERS, lab_names, run
+from bs4 import BeautifulSoup
+
+from mlbook import _book
+from mlbook.cli import _errors, main
+from mlbook.cli._errors import CommandError
+from mlbook.cli._site import _folder
+from mlbook.cli._site._grid import grid_for
+from mlbook.labs import Choice, Player, Point, Slider, Toggle, lab
+
+
+@pytest.fixture
+def book(tmp_path, monkeypatch):
+    monkeypatch.setattr(_book, "NOTEBOOKS", tmp_path / "book")
+    return tmp_path / "book"
+
+
+@pytest.fixture
+def site(tmp_path):
+    return tmp_path / "my site"
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def install(folder, files):
+    with _folder.staged(folder) as stage:
+        for name, text in files.items():
+            (stage / name).parent.mkdir(parents=True, exist_ok=True)
+            (stage / name).write_text(text)
+
+
+def lab_of(a, b):
+    @lab(a=a, b=b, alt="Empty axes.")
+    def empty(ax, a, b):
+        ax.set(xlim=(0, 10), ylim=(-4, 4))
+
+    return empty
+
+
+def drawn(made, instructions=""):
+    grid = grid_for(made, instructions)
+    return [grid.settings(made, position) for position in grid.positions]
+
+
+def test_a_build_shows_progress_and_writes_a_page_named_like_its_notebook(book, site, capfd):
+    small_book.write(book)
+    assert main(["site", "--draft", str(site)]) == 0
+    out, errors = capfd.readouterr()
+    assert "[1/1] 01_dots: dot, 5 frames" in out and str(site / "index.html") in out
+    assert errors == ""
+    page = BeautifulSoup((site / "01_dots.html").read_text(encoding="utf-8"), "html.parser")
+    assert page.select_one(".mlbook-slider span").text == "<b>a</b>"
+    assert page.select_one(".mlbook-readout").text == "<i>50</i> 50"
+    assert page.select_one(".mlbook-picture img")["alt"] == 'A "dot".'
+    assert _book.read(site / "01_dots.ipynb") == _book.read(book / "01_dots.ipynb")
+
+
+def test_a_dead_link_bad_maths_and_a_failing_setting_are_each_named(book, site, capsys):
+    text = r"See [§7.7](07_gone.ipynb#7.7-Gone) for $\nonsense{x}$."
+    small_book.write(book, text, small_book.LAB.replace("ax.plot(a, b", "ax.plot(a, 1 / b"))
+    assert main(["site", "--draft", str(site)]) == 1
+    errors = capsys.readouterr().err
+    assert "section-7-7" in errors and "nonsense" in errors
+    assert "dot fails at {'a': 50.0, 'b': 0.0}: ZeroDivisionError" in errors
+    assert len(list(site.glob("frames/01_dots/dot/*"))) == 4
+
+
+def test_a_chapter_that_does_not_run_leaves_the_earlier_site_as_it_was(book, site, capsys):
+    install(site, {"index.html": "earlier"})
+    before = contents(site)
+    small_book.write(book, code=small_book.LAB + "\nundefined_name")
+    assert main(["site", str(site)]) == 1
+    assert "01_dots.ipynb does not run to its end: NameError" in capsys.readouterr().err
+    assert contents(site) == before
+
+
+def test_a_missing_extra_prints_its_install_command(site, monkeypatch, capsys):
+    monkeypatch.setattr(_errors, "find_spec", lambda name: name != "furo")
+    assert main(["site", str(site)]) == 1
+    errors = capsys.readouterr().err
+    assert "-m pip install" in errors and "furo>=" in errors and "sphinx>=" in errors
+    assert not site.exists()
+
+
+@pytest.mark.parametrize(("name", "cause"), [("", "already holds a.txt"), ("a.txt", "is a file")])
+def test_a_users_folder_or_file_is_refused_before_any_drawing(tmp_path, capsys, name, cause):
+    (tmp_path / "a.txt").write_text("mine")
+    assert main(["site", str(tmp_path / name)]) == 1
+    out, errors = capsys.readouterr()
+    assert cause in errors and out == ""
+    assert contents(tmp_path) == {"a.txt": b"mine"}
+
+
+def test_building_again_replaces_the_old_build_and_nothing_else(site):
+    (site / ".git").mkdir(parents=True)
+    (site / ".git" / "HEAD").write_text("main")
+    install(site, {"index.html": "old", "frames/gone/at-0.webp": "old"})
+    (site / "CNAME").write_text("mine")
+    install(site, {"index.html": "new"})
+    files = contents(site)
+    del files[".mlbook-site"]
+    assert files == {".git/HEAD": b"main", "CNAME": b"mine", "index.html": b"new"}
+    assert not (site / "frames" / "gone").exists()
+
+
+@pytest.mark.parametrize("name", ["01_dots.ipynb", "dropped.html", "added.html"])
+def test_a_file_that_the_user_edited_or_added_is_never_replaced(site, name):
+    install(site, {"01_dots.ipynb": "old", "dropped.html": "old"})
+    (site / name).write_text("mine")
+    before = contents(site)
+    with pytest.raises(CommandError, match=name):
+        install(site, {"01_dots.ipynb": "new", "added.html": "new"})
+    assert contents(site) == before
+
+
+def test_an_interrupted_build_loses_nothing(site):
+    install(site, {"index.html": "old"})
+    before = contents(site)
+    with pytest.raises(KeyboardInterrupt), _folder.staged(site) as stage:
+        (stage / "index.html").write_text("half")
+        raise KeyboardInterrupt
+    assert contents(site) == before
+
+
+def test_a_build_cut_off_while_moving_in_is_mended_by_the_next(site, monkeypatch):
+    def cut_off(*arguments, **options):
+        raise KeyboardInterrupt
+
+    install(site, {"index.html": "old", "dropped.html": "old"})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(type(site), "unlink", cut_off)
+        install(site, {"index.html": "new", "added.html": "new"})
+    install(site, {"index.html": "newest"})
+    assert contents(site).keys() == {".mlbook-site", "index.html"}
+
+
+def test_a_slider_alone_keeps_fine_steps_and_stops_where_the_text_says():
+    made = lab_of(Slider("degree", 1, 20, 3, integer=True), Slider("n", -2000, 2000, 0, step=10))
+    settings = drawn(made, "Set $n = 1,370$, and then −0.5 or −730.")
+    assert {s["a"] for s in settings if s["b"] == 0} == set(range(1, 21))
+    assert {s["b"] for s in settings if s["a"] == 3} >= {-2000, -730, 1370, 2000}
+    assert all({"a": a, "b": b} in settings for a in (1, 20) for b in (-2000, 2000))
+
+
+def test_a_point_becomes_sliders_that_stay_inside_its_panel():
+    points = [s["a"] for s in drawn(lab_of(Point("p", 2, 1), Toggle("t")))]
+    xs, ys = zip(*points, strict=True)
+    assert 0 < min(xs) < 1 and 9 < max(xs) < 10 and -4 < min(ys) < -3 and 3 < max(ys) < 4
+
+
+def test_training_is_drawn_forwards_for_each_setting():
+    settings = drawn(lab_of(Player("training", rest=10, last=90), Choice("c", "xy")))
+    assert [(s["b"], s["a"]) for s in settings] == sorted((s["b"], s["a"]) for s in settings)
+    assert {0, 10, 90} < {s["a"] for s in settings}
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_every_option_and_both_ends_of_every_slider_get_a_frame(chapter):
+    for name in lab_names(chapter):
+        made = run(chapter)[name]
+        settings = drawn(made)
+        assert len(settings) <= 350, name
+        for key, control in made.controls.items():
+            if isinstance(control, Slider):
+                wanted = {control.values[0], control.default, control.values[-1]}
+            else:
+                wanted = set(getattr(control, "values", ()))
+            assert not wanted or wanted <= {s[key] for s in settings}, (name, key)
