@@ -1,5 +1,6 @@
 """`mlbook present` without a browser: which notebook, which slides, and who may see them."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from mlbook._save_hook import WIDGET_VIEW
 from mlbook.cli import _errors, main
 from mlbook.cli._present import find_notebook
 from mlbook.cli._present._deck import slides_from
+from mlbook.cli._present._markdown import to_html
 
 
 def prose(text, *tags):
@@ -76,7 +78,7 @@ def test_a_broken_notebook_is_refused_by_name(content, tmp_path, capsys):
 def test_a_missing_extra_prints_its_install_command(monkeypatch, capsys):
     monkeypatch.setattr(_errors, "find_spec", lambda name: None)
     assert main(["present", "1"]) == 1
-    assert "pip install 'voila" in capsys.readouterr().err
+    assert re.search("pip install .*'voila", capsys.readouterr().err)
 
 
 def test_an_impossible_port_is_refused(capsys):
@@ -114,13 +116,30 @@ def test_slides_keep_what_is_marked_under_its_question():
         ],
         "mine",
     )
+    first, second = "## <small>3.1</small> First?", "## <small>3.2</small> Second?"
     assert [(s.kind, s.heading, s.text.strip(), s.note) for s in slides] == [
         ("title", "# 3. Title", "**By the end you can**\n\n- this\n- that", ""),
-        ("text", "## 3.1 First?", "$x^2$", ""),
-        ("lab", "## 3.1 First?", "", "a stamp"),
-        ("keep", "## 3.2 Second?", "> **Keep this.** Short.", ""),
-        ("output", "## 3.2 Second?", "", ""),
+        ("question", first, "", ""),
+        ("text", first, "$x^2$", ""),
+        ("lab", first, "", "a stamp"),
+        ("question", second, "", ""),
+        ("keep", second, "> **Keep this.** Short.", ""),
+        ("output", second, "", ""),
     ]
+
+
+def test_a_lab_carries_what_to_try_in_it_and_no_other_labs():
+    lab, try_it = code(live("lab")), prose("Prose.\n\n**Try it.** Two\nlines.\n\nProse.")
+    slides = slides_from([try_it, code(), lab, lab, try_it, prose("## Next"), lab], "mine")
+    assert [slide.try_it for slide in slides[1:]] == ["**Try it.** Two\nlines.", "", ""]
+
+
+def test_a_pasted_picture_shows_and_a_lost_one_is_named():
+    cell = prose("# Title\n\n![](attachment:here.png) ![](attachment:lost.png)")
+    cell.attachments = {"here.png": {"image/png": "AAAA"}}
+    title = slides_from([cell, KEEP], "mine")[0]
+    html = to_html(title.text, title.attachments)
+    assert 'src="data:image/png;base64,AAAA"' in html and "missing attachment: lost.png" in html
 
 
 def test_an_answer_follows_the_lab_or_ends_the_section():

@@ -1,5 +1,6 @@
 """`mlbook present` in a real browser."""
 
+import io
 import re
 import time
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import psutil
 import pytest
 from jupyterlab_driver import serving
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
 from playwright.sync_api import expect
 
 from mlbook import _book
@@ -95,6 +97,23 @@ def work_a_control(slide):
     assert slide.locator(".mlbook-failed").count() == 0
 
 
+def check_with_try_it(slide):
+    slide.page.keyboard.press("t")
+    assert slide.locator(".try-it:visible").count() == slide.locator(".try-it").count()
+    check_layout(slide, SMALLEST_TYPE / 2)
+    slide.page.keyboard.press("t")
+
+
+def turn_while_playing(slide):
+    """Turn the slide with a clicker. What was playing on it must stop."""
+    page, play = slide.page, slide.get_by_role("button", name="Play", exact=True)
+    if play.count():
+        play.click()
+        expect(slide.get_by_role("button", name="Pause")).to_be_visible()
+    page.keyboard.press("PageDown")
+    expect(page.locator(".mlbook-player button", has_text="Pause")).to_have_count(0)
+
+
 @pytest.mark.parametrize("path", _book.chapters(), ids=lambda path: path.stem)
 def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
     seen = []
@@ -105,12 +124,13 @@ def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
             if kind == "lab":
                 page.wait_for_function(SHARP)
                 work_a_control(slide)
+                check_with_try_it(slide)
             elif kind in ("prediction", "again", "answer"):
                 expect(slide.locator("legend")).to_be_visible()
                 assert slide.locator(".right .reason").is_visible() == (kind == "answer")
             page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
             check_layout(slide, SMALLEST_TYPE * (0.8 if kind == "lab" else 1))
-            page.keyboard.press("PageDown")
+            turn_while_playing(slide)
 
     cells = _book.read(path).cells
     source = "\n".join(cell.source for cell in cells)
@@ -118,7 +138,9 @@ def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
     assert seen.count("lab") == len(re.findall(r"^@lab\(", source, re.M))
     assert seen.count("prediction") == seen.count("answer") == source.count("chapter.predict(")
     assert seen.count("keep") == source.count("**Keep this.**")
-    assert seen.count("text") == sum("slide" in cell.metadata.get("tags", ()) for cell in cells)
+    assert seen.count("question") == len(re.findall(r"^## .*\?$", source, re.M))
+    tagged = sum("slide" in cell.metadata.get("tags", ()) for cell in cells)
+    assert seen.count("text") + seen.count("output") == tagged
 
 
 SET_UP = """\
@@ -147,19 +169,22 @@ def player(ax, tick):
 @pytest.fixture
 def own_notebook(tmp_path):
     """Slides: 1 title, 2 text, 3 prediction, 4 lab, 5 again, 6 answer, 7 error, 8 lab."""
-    formula = r"See [chapter 2](02_risk.ipynb#Top) for $\alpha < \beta$."
+    formula = r"See [chapter 2](02_risk.ipynb#Top) for $\alpha < \beta$. ![](figure.png)"
     cells = [
-        new_markdown_cell("# My lecture"),
+        new_markdown_cell(r"# My lecture on $\lambda$"),
         new_code_cell(SET_UP),
         new_code_cell("open('exercise ran', 'w')", metadata={"tags": ["exercise"]}),
         new_markdown_cell(formula, metadata={"tags": ["slide"]}),
         new_code_cell("chapter.predict('through_the_point')"),
+        new_markdown_cell("**Try it.** Drag the point."),
         new_code_cell(HANDLES),
         new_code_cell("raise ValueError('<b>typo</b>')"),
+        new_markdown_cell("## Training"),
         new_code_cell(PLAYER),
     ]
     path = tmp_path / "my lectures" / "week 1.ipynb"
     path.parent.mkdir()
+    Image.new("RGB", (40, 30)).save(path.with_name("figure.png"))
     nbformat.write(new_notebook(cells=cells), path)
     return path
 
@@ -191,6 +216,7 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
         assert "token" not in page.url
         page.keyboard.press("ArrowRight")
         expect(slide).to_contain_text("See chapter 2 for")
+        expect(slide.locator("img")).to_have_js_property("naturalWidth", 40)
         check_layout(slide, 1.5 * SMALLEST_TYPE)
 
         # The vote is marked, and gives nothing away. An arrow then turns the slide, not the vote.
@@ -224,6 +250,16 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
             assert place(page) == 5
             page.keyboard.press("PageUp")
         expect(readout).to_contain_text("w=71")
+        knob.press("Escape")
+        page.keyboard.press("ArrowRight")
+        assert place(page) == 5
+        page.keyboard.press("ArrowLeft")
+
+        expect(slide.get_by_text("Drag the point.")).to_be_hidden()
+        page.keyboard.press("t")
+        expect(slide.get_by_text("Drag the point.")).to_be_visible()
+        page.keyboard.press(".")
+        assert Image.open(io.BytesIO(page.screenshot())).convert("L").getextrema() == (0, 0)
 
         turn_to(page, 6)
         expect(slide.locator(".right .reason")).to_be_visible()
@@ -234,14 +270,17 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
         turn_to(page, 7)
         expect(slide).to_contain_text("ValueError: <b>typo</b>")
 
-        page.keyboard.press("End")
+        page.keyboard.press("m")
+        page.get_by_role("button", name="Training").click()
+        expect(page.locator("#counter")).to_have_text("8 / 8")
         slide.get_by_role("button", name="Play").click()
         expect(slide.locator(".mlbook-readout")).not_to_have_text("tick 0")
         page.keyboard.press("PageUp")
         expect(page.locator(".mlbook-player button").first).to_have_text("Play")
 
     assert own_notebook.read_bytes() == original
-    assert {file.name for file in own_notebook.parent.iterdir()} == {"week 1.ipynb", "kernels.txt"}
+    files = {file.name for file in own_notebook.parent.iterdir()}
+    assert files == {"week 1.ipynb", "figure.png", "kernels.txt"}
 
 
 def test_a_reload_keeps_the_place_and_leaves_no_kernel_behind(own_notebook, page, tmp_path):

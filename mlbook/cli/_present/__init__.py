@@ -16,7 +16,7 @@ def add_command(commands: Any) -> None:
         "present",
         help="show a chapter as slides, with live labs",
         description="Show a chapter as slides, with live labs, to this computer only. "
-        "PageDown and PageUp turn the slides, and F fills the screen.",
+        "PageDown and PageUp turn the slides, F fills the screen, and M lists the other keys.",
     )
     parser.add_argument(
         "chapter",

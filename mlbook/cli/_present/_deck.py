@@ -1,8 +1,9 @@
 """Choose the slides from the cells of a notebook that has been run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 from mlbook._save_hook import STILL_MARK, WIDGET_VIEW
@@ -12,16 +13,18 @@ _LANDMARK = re.compile(
     r"^```(?s:.*?)^```|^(?P<heading>##? .*)|^(?P<keep>> \*\*Keep this\.\*\*.*(?:\n>.*)*)", re.M
 )
 _GOALS = re.compile(r"^\*\*By the end you can\*\*\s*\n(?:(?:[-*] |  ).*\n?)+", re.M)
+_TRY_IT = re.compile(r"^\*\*Try it\.\*\*.*(?:\n.+)*", re.M)
+_SECTION_NUMBER = re.compile(r"^\d+\.[\d.]*(?= )")
 # These belong to a notebook whose cells can be run again, which a slide's cannot.
 _NOTEBOOK_ONLY = {"table", "stamp", "progress"}
 
 
 @dataclass(frozen=True, eq=False)
 class Slide:
-    """`heading` and `text` are Markdown, `note` is plain text, and `outputs` are a cell's.
+    """`heading`, `text` and `try_it` are Markdown, `note` is plain, and `outputs` are a cell's.
 
-    The kinds are title, text, keep, prediction, lab, output and error. Two more, again and answer,
-    have no content of their own: they come back to the `prediction` slide.
+    The kinds are title, question, text, keep, prediction, lab, output and error. Two more, again
+    and answer, have no content of their own: they come back to the `prediction` slide.
     """
 
     kind: str
@@ -30,6 +33,7 @@ class Slide:
     outputs: Sequence[Any] = ()
     attachments: dict[str, Any] = field(default_factory=dict)
     note: str = ""
+    try_it: str = ""
     prediction: "Slide | None" = None
 
 
@@ -43,7 +47,7 @@ def slides_from(cells: Sequence[Any], name: str) -> list[Slide]:
         slides = list(_under_headings(cells, title.heading, everything=True))
     if failures := sum(map(_has_failed, cells)):
         title = replace(title, note=f"{failures} of this notebook's cells failed.")
-    return [title, *_with_answers(slides)]
+    return [title, *_with_questions(_with_answers(slides))]
 
 
 def _title(cells: Sequence[Any], name: str) -> Slide:
@@ -52,21 +56,28 @@ def _title(cells: Sequence[Any], name: str) -> Slide:
     headed = re.match(r"\s*(# .*)\s*((?:(?!#).+\n?)*)", opening)
     heading, first_paragraph = headed.groups() if headed else (f"# {name}", "")
     goals = _GOALS.search(opening)
-    return Slide("title", heading, goals[0] if goals else first_paragraph)
+    pictures = cells[0].get("attachments", {}) if cells else {}
+    return Slide("title", heading, goals[0] if goals else first_paragraph, attachments=pictures)
 
 
 def _under_headings(cells: Sequence[Any], title: str, everything: bool) -> Iterator[Slide]:
-    heading, failed_under = f"#{title}", None
+    heading, try_it, failed_under = f"#{title}", "", None
     for cell in cells:
         marked = everything or "slide" in _tags(cell)
         for slide in (_from_code if cell.cell_type == "code" else _from_prose)(cell, marked):
             if slide.kind == "heading":
-                heading = "## " + slide.text.lstrip("# ")
+                words = slide.text.lstrip("# ").rstrip()
+                heading, try_it = "## " + _SECTION_NUMBER.sub(r"<small>\g<0></small>", words), ""
+            elif slide.kind == "lab":
+                yield replace(slide, heading=heading, try_it=try_it)
+                try_it = ""
             elif slide.kind != "error":
                 yield replace(slide, heading=heading)
             elif failed_under != heading:  # a section's later failures follow from its first
                 failed_under = heading
                 yield replace(slide, heading=heading)
+        if cell.cell_type == "markdown" and (found := _TRY_IT.search(cell.source)):
+            try_it = found[0]
 
 
 def _from_prose(cell: Any, marked: bool) -> Iterator[Slide]:
@@ -122,6 +133,14 @@ def _with_answers(slides: Sequence[Slide]) -> Iterator[Slide]:
                     yield Slide("again", asked.heading, prediction=asked)
                 yield Slide("answer", asked.heading, prediction=asked)
             waiting = []
+
+
+def _with_questions(slides: Iterable[Slide]) -> Iterator[Slide]:
+    """A heading that asks a question opens its section with a slide of its own."""
+    for heading, section in groupby(slides, lambda slide: slide.heading):
+        if heading.endswith("?"):
+            yield Slide("question", heading)
+        yield from section
 
 
 def _tags(cell: Any) -> set[str]:

@@ -22,6 +22,7 @@ from voila.tornado.handler import TornadoVoilaHandler
 
 from mlbook.cli._errors import CommandError
 from mlbook.cli._present._deck import slides_from
+from mlbook.cli._present._markdown import to_html
 
 _WEB = str(Path(__file__).with_name("web"))
 _LOOPBACK = "127.0.0.1"
@@ -62,9 +63,8 @@ def _settings() -> Config:
         show_tracebacks=True,
     )
     settings.VoilaExecutor.allow_errors = True
-    settings.VoilaExporter.filters = {"slides_from": slides_from}
-    # A page stops its own kernel as it closes. This is for the browser that crashes.
-    settings.MappingKernelManager.update(cull_idle_timeout=300, cull_interval=60)
+    settings.VoilaExporter.filters = {"slides_from": slides_from, "to_html": to_html}
+    settings.MappingKernelManager.transport_encryption = "auto"
     return settings
 
 
@@ -117,7 +117,8 @@ class _Server(Voila):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(loop.stop))
         address = f"http://{_LOOPBACK}:{self.sockets[0].getsockname()[1]}/?token={self.token}"
         print(f"Presenting {self.notebook_path} at\n\n  {address}\n")
-        print("PageDown and PageUp turn the slides, F fills the screen. Ctrl+C stops.", flush=True)
+        print("PageDown and PageUp turn the slides, and M lists the other keys.")
+        print("Press Ctrl+C here to stop.", flush=True)
         if self.open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         try:

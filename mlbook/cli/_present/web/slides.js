@@ -1,13 +1,14 @@
 // Turns the slides, and fits each to the screen. Voilà fills in the labs and the maths.
 {
-  const LARGEST_TYPE = { keep: 50, other: 38 };
+  const LARGEST_TYPE = { keep: 50, text: 40, other: 38 };
   const SMALLEST_TYPE = 14;
+  const SMALLEST_UNWRAPPED_TABLE = 30;
   const LARGEST_ZOOM = 2.4;
   const PAGE_KEYS = { PageDown: 1, PageUp: -1 };
   const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
-  const TAKES_TYPING = "select, textarea, [contenteditable=true], input:not([type=radio], [type=checkbox])";
-  const TAKES_ARROWS = ".noUi-handle, .mlbook-handle";
-  const NOTES = { prediction: "Vote now.", again: "Has your vote changed? The answer is next." };
+  const TAKES_TYPING = "textarea, [contenteditable=true], input:not([type=radio], [type=checkbox])";
+  const TAKES_ARROWS = ".noUi-handle, .mlbook-handle, select";
+  const NOTES = { again: "Has your vote changed? The answer is next." };
 
   const byId = (id) => document.getElementById(id);
   const deck = byId("deck");
@@ -20,6 +21,7 @@
   function fitType(content, room, largest) {
     for (let size = largest; size >= SMALLEST_TYPE; size -= 1) {
       content.style.fontSize = `${size}px`;
+      content.classList.toggle("roomy", size >= SMALLEST_UNWRAPPED_TABLE);
       if (content.offsetHeight <= room.clientHeight && content.scrollWidth <= room.clientWidth) return;
     }
   }
@@ -50,17 +52,44 @@
   function goTo(index) {
     place = Math.max(0, Math.min(index, slides.length - 1));
     const { kind, note } = slides[place].dataset;
-    document.activeElement.blur();
+    letGo();
     for (const slide of slides) slide.inert = slide !== shownAt(place);
     deck.dataset.kind = kind;
     byId("note").textContent = note || NOTES[kind] || "";
     byId("counter").textContent = `${place + 1} / ${slides.length}`;
-    byId("sections").value = [...byId("sections").options].findLast((o) => o.value <= place).value;
+    deck.style.setProperty("--done", (place + 1) / slides.length);
     // This also takes the token off the projector. A cookie stands in for it from here on.
     history.replaceState(null, "", `${location.pathname}#${place + 1}`);
     reveal();
     fit();
   }
+
+  function letGo() {
+    document.activeElement.blur();
+    document.body.classList.remove("black");
+    byId("menu").inert = true;
+  }
+
+  function toggleMenu() {
+    byId("menu").inert = !byId("menu").inert;
+  }
+
+  function toggleTryIt() {
+    deck.classList.toggle("with-try-it");
+    fit();
+  }
+
+  function toggleBlack() {
+    document.body.classList.toggle("black");
+  }
+
+  function toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen();
+  }
+
+  // A clicker's blank-screen button sends a full stop.
+  const LETTERS = { f: toggleFullScreen, m: toggleMenu, t: toggleTryIt, b: toggleBlack, ".": toggleBlack };
 
   function followAddress() {
     goTo((parseInt(location.hash.slice(1)) || 1) - 1);
@@ -68,18 +97,14 @@
 
   function actionFor({ key, target }) {
     if (key in PAGE_KEYS) return () => goTo(place + PAGE_KEYS[key]);
+    if (key === "Escape") return letGo;
     if (target.closest(TAKES_TYPING)) return;
-    if (key.toLowerCase() === "f") return toggleFullScreen;
+    if (key.toLowerCase() in LETTERS) return LETTERS[key.toLowerCase()];
     if (target.closest(TAKES_ARROWS)) return;
     if (key in ARROWS) return () => goTo(place + ARROWS[key]);
     if (key === " " && target === document.body) return () => goTo(place + 1);
     if (key === "Home") return () => goTo(0);
     if (key === "End") return () => goTo(slides.length);
-  }
-
-  function toggleFullScreen() {
-    if (document.fullscreenElement) document.exitFullscreen();
-    else document.documentElement.requestFullscreen();
   }
 
   function onKey(event) {
@@ -93,19 +118,9 @@
   // Other notebooks are not served, so a link to one becomes its text.
   function mendLinks() {
     for (const link of deck.querySelectorAll("a[href]")) {
-      if (link.matches(".anchor-link")) link.remove();
-      else if (link.origin === location.origin) link.replaceWith(...link.childNodes);
+      if (link.origin === location.origin) link.replaceWith(...link.childNodes);
       else Object.assign(link, { target: "_blank", rel: "noreferrer" });
     }
-  }
-
-  function listSections() {
-    let last;
-    slides.forEach((_, index) => {
-      const heading = shownAt(index).querySelector("header").textContent.trim();
-      if (heading !== last) byId("sections").add(new Option(heading, index));
-      last = heading;
-    });
   }
 
   function fitDeck() {
@@ -131,7 +146,6 @@
 
   stopKernelOnLeaving();
   mendLinks();
-  listSections();
   fitDeck();
   followAddress();
   uncoverWhenTypeset();
@@ -148,5 +162,7 @@
   addEventListener("hashchange", followAddress);
   byId("back").onclick = () => goTo(place - 1);
   byId("on").onclick = () => goTo(place + 1);
-  byId("sections").onchange = (event) => goTo(Number(event.target.value));
+  for (const entry of deck.querySelectorAll("#menu button")) entry.onclick = () => goTo(Number(entry.value));
+  byId("show-menu").onclick = toggleMenu;
+  byId("show-try-it").onclick = toggleTryIt;
 }
