@@ -30,12 +30,12 @@ chapter.add_prediction(
     question="You take the point that is furthest from a hard-margin boundary, and drag it "
     "further away still. What does the boundary do?",
     choices={
+        "It does not move at all": "That point's constraint z ≥ 1 held with room to spare, and "
+        "it still does. Only the points on the edges of the street hold the boundary in place.",
         "It shifts towards that point": "It would if it ran midway between the means of the "
         "classes. But the margin looks at the nearest points only.",
         "It turns a little, but does not shift": "A logistic fit would react a little, since "
         "every point adds to its loss. Here a point only sets a constraint, and this one holds.",
-        "It does not move at all": "That point's constraint z ≥ 1 held with room to spare, and "
-        "it still does. Only the points on the edges of the street hold the boundary in place.",
     },
     answer="It does not move at all",
 )
@@ -45,12 +45,12 @@ chapter.add_prediction(
     question="You lower the slack cost λₛ from 10 to 0.1. What happens to the street, and to the "
     "number of support vectors?",
     choices={
-        "A wider street, more support vectors": "With cheap slack it pays to shorten w. That "
-        "widens the street, and every point inside it is a support vector.",
-        "A wider street, fewer support vectors": "The street does widen. But the points that it "
-        "swallows have slack, so they affect the fit: they are support vectors too.",
         "A narrower street, fewer support vectors": "A smaller ridge penalty λ would do that. "
         "But λₛ multiplies the slack and not ‖w‖², so lowering it favours a short w.",
+        "A wider street, fewer support vectors": "The street does widen. But the points that it "
+        "swallows have slack, so they affect the fit: they are support vectors too.",
+        "A wider street, more support vectors": "With cheap slack it pays to shorten w. That "
+        "widens the street, and every point inside it is a support vector.",
     },
     answer="A wider street, more support vectors",
 )
@@ -62,27 +62,27 @@ chapter.add_prediction(
     choices={
         "Nothing: there is no new information": "That is true of a mean loss. This objective "
         "adds up the slacks, so each one is now paid for ten times.",
-        "It gets narrower": "Each slack is paid for ten times and ‖w‖² only once. That is the "
-        "same as a slack cost ten times as high.",
         "It gets wider": "More data does not push the edges apart. It makes every point in the "
         "street ten times as expensive, so the street shrinks to let some out.",
+        "It gets narrower": "Each slack is paid for ten times and ‖w‖² only once. That is the "
+        "same as a slack cost ten times as high.",
     },
     answer="It gets narrower",
 )
 
 chapter.add_prediction(
     "long_descent",
-    question="After 100 steps of gradient descent on the logistic loss, a boundary separates "
+    question="After 100 plain steps of descent on the logistic loss, a boundary separates "
     "the data but is 19° from the one of largest margin. Where is it after 100,000 steps?",
     choices={
         "Still about 19° away": "The errors are gone, but the loss is not zero. The nearest "
         "points go on pulling, and they turn the boundary.",
-        "Within a thousandth of a degree": "It is heading there, but the gradient fades as the "
-        "scores grow, and the steps fade with it.",
-        "Closer, but still a few degrees away": "The direction does tend to the largest margin, "
-        "but the angle shrinks only like 1/log t.",
+        "A few degrees away": "The direction does tend to the largest margin, but the angle "
+        "shrinks only like 1/log t.",
+        "About 0.02° away": "That would be a thousand times closer for a thousand times the "
+        "steps. But the gradient fades as the scores grow, and the steps fade with it.",
     },
-    answer="Closer, but still a few degrees away",
+    answer="A few degrees away",
 )
 
 chapter.add_prediction(
@@ -90,14 +90,14 @@ chapter.add_prediction(
     question="Two classes overlap, so every line gets some point wrong. You run gradient descent "
     "on the logistic loss with a small step and no penalty. What does ‖w‖ do?",
     choices={
-        "It settles at a finite value": "Stretching w raises the loss of the wrong points without "
+        "It settles down": "Stretching w raises the loss of the wrong points without "
         "limit. So there is a best length, and descent finds it.",
         "It grows for ever, as before": "That needs a direction in which no point loses. Here "
         "every direction gets a point wrong, and stretching w makes that point's loss worse.",
         "It goes up and down for ever": "The wrong points do keep pulling, but at the minimiser "
         "all the pulls cancel. The loss is smooth and convex, so small steps settle there.",
     },
-    answer="It settles at a finite value",
+    answer="It settles down",
 )
 
 _X = np.array([[2.0, 1.0], [0.0, -1.0], [1.0, 3.0], [-2.0, 0.5], [0.5, -2.0]])
@@ -139,6 +139,21 @@ def _z(X: Array, y: Array, w: Array, w0: float) -> Array:
         "It looks as if you used |f(x)|, which hides errors. Multiply f(x) by y instead.": (
             lambda X, y, w, w0: np.abs(X @ w + w0).min() / np.linalg.norm(w)
         ),
+        "It looks as if y is missing. A correct point of class −1 has a negative f(x).": (
+            lambda X, y, w, w0: (X @ w + w0).min() / np.linalg.norm(w)
+        ),
+        "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
+            lambda X, y, w, w0: _z(X, y, w, 0).min() / np.linalg.norm(w)
+        ),
+        "y must multiply the whole score, w₀ included. Check your brackets.": (
+            lambda X, y, w, w0: (y * (X @ w) + w0).min() / np.linalg.norm(w)
+        ),
+        "1/‖w‖ is the margin only when the smallest z is 1. Here you need to find that z.": (
+            lambda X, y, w, w0: 1 / np.linalg.norm(w)
+        ),
+        "These are the signed distances of all the points. The margin is the smallest.": (
+            lambda X, y, w, w0: _z(X, y, w, w0) / np.linalg.norm(w)
+        ),
     },
 )
 def margin(X: Array, y: Array, w: Array, w0: float) -> float:
@@ -166,6 +181,12 @@ def margin(X: Array, y: Array, w: Array, w0: float) -> float:
         ),
         "It looks as if you divided by the margin. Divide by the smallest z, with no ‖w‖.": (
             lambda X, y, w, w0: (w / margin(X, y, w, w0), w0 / margin(X, y, w, w0))
+        ),
+        "It looks as if you multiplied by the smallest z. Dividing by it turns it into 1.": (
+            lambda X, y, w, w0: (w * _z(X, y, w, w0).min(), w0 * _z(X, y, w, w0).min())
+        ),
+        "The smallest f(x) is negative, so dividing by it swaps the classes. Use z = y·f(x).": (
+            lambda X, y, w, w0: (w / (X @ w + w0).min(), w0 / (X @ w + w0).min())
         ),
     },
 )
@@ -200,6 +221,21 @@ def rescale(X: Array, y: Array, w: Array, w0: float) -> tuple[Array, float]:
         ),
         "It looks as if you compared the score f(x). The constraint is on z = y·f(x).": (
             lambda X, y, w, w0, slacks: (X @ w + w0 >= 1 - slacks) & (slacks >= 0)
+        ),
+        "z must be at least 1 − ξ, not at most. The slack must also be at least 0.": (
+            lambda X, y, w, w0, slacks: _z(X, y, w, w0) <= 1 - slacks
+        ),
+        "A slack of exactly 0 is allowed: most points need none. Use ξ ≥ 0.": (
+            lambda X, y, w, w0, slacks: (_z(X, y, w, w0) >= 1 - slacks) & (slacks > 0)
+        ),
+        "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
+            lambda X, y, w, w0, slacks: (_z(X, y, w, 0) >= 1 - slacks) & (slacks >= 0)
+        ),
+        "Slack lowers the bar, so z must reach 1 − ξ and not 1 + ξ.": (
+            lambda X, y, w, w0, slacks: (_z(X, y, w, w0) >= 1 + slacks) & (slacks >= 0)
+        ),
+        "Both constraints must hold. Join them with &, since | asks for only one.": (
+            lambda X, y, w, w0, slacks: (_z(X, y, w, w0) >= 1 - slacks) | (slacks >= 0)
         ),
     },
 )
@@ -242,6 +278,15 @@ def _hinge(X: Array, y: Array, w: Array, w0: float) -> Array:
         ),
         "It looks as if λₛ multiplies ‖w‖². It is the cost of slack, so it multiplies Σξ.": (
             lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, w0), slack_cost * w @ w, 1)
+        ),
+        "The slacks are right. The penalty is the squared length ‖w‖², and you used ‖w‖.": (
+            lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, w0), (w @ w) ** 0.5, slack_cost)
+        ),
+        "The slacks are right. Many texts halve ‖w‖², but our objective has no ½.": (
+            lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, w0), w @ w / 2, slack_cost)
+        ),
+        "It looks as if y is missing. The slack depends on the signed score z = y·f(x).": (
+            lambda X, y, w, w0, slack_cost: _priced(_hinge(X, abs(y), w, w0), w @ w, slack_cost)
         ),
     },
 )
@@ -289,6 +334,12 @@ def _unit(vector: Array) -> Array:
         "It looks as if you normalised the new w. Normalise the gradient, and let w grow.": (
             lambda X, y, w, step_size: _unit(w + step_size * _downhill(X, y, y * (X @ w)))
         ),
+        "That is the step itself. Add it to w, and return the new weights.": (
+            lambda X, y, w, step_size: step_size * _unit(_downhill(X, y, y * (X @ w)))
+        ),
+        "The direction is right, but this step has length 1. Multiply it by step_size.": (
+            lambda X, y, w, step_size: w + _unit(_downhill(X, y, y * (X @ w)))
+        ),
     },
 )
 def normalised_step(X: Array, y: Array, w: Array, step_size: float) -> Array:
@@ -320,9 +371,18 @@ def normalised_step(X: Array, y: Array, w: Array, step_size: float) -> Array:
         "4/s² suits a sum of losses. Ours is a mean, so the step is n times as large.": (
             lambda X: 4 / np.linalg.norm(X, 2) ** 2
         ),
+        "n is the number of points, so of rows. It looks as if you counted the columns.": (
+            lambda X: 4 * X.shape[1] / np.linalg.norm(X, 2) ** 2
+        ),
+        "That uses the smallest singular value. np.linalg.svd lists the largest first.": (
+            lambda X: 4 * len(X) / np.linalg.norm(X, -2) ** 2
+        ),
+        "The largest eigenvalue of XᵀX is s² already. It looks as if you squared it again.": (
+            lambda X: 4 * len(X) / np.linalg.norm(X, 2) ** 4
+        ),
     },
 )
 def safe_step(X: Array) -> float:
-    """A step size that never raises the mean logistic loss on the n × d matrix X."""
+    """This section's safe step for the mean logistic loss on the n × d matrix X: one number."""
     s = np.linalg.norm(X, 2)
     return 4 * len(X) / s**2

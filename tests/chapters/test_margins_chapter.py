@@ -40,6 +40,14 @@ def test_best_boundary_by_hand_is_the_hard_margin(names, read):
     assert round(svm.fit_hard_margin(names["X_apart"], names["y_apart"]).margin, 2) == 1.33
 
 
+def test_the_street_almost_touches_both_classes_at_the_length_quoted(names):
+    w = 0.79 * np.array([np.cos(np.radians(39)), np.sin(np.radians(39))])
+    scores, y = names["X_apart"] @ w + 0.79 * 0.2, names["y_apart"]
+    assert 0.79 in names["turn_a_boundary"].controls["length"].values
+    assert 1 < scores[y > 0].min() < 1.1
+    assert 1 < -scores[y < 0].max() < 1.1
+
+
 def test_margin_is_negative_just_when_there_are_errors(read):
     seen = [read("turn_a_boundary", angle=angle) for angle in (-30, 0, 45, 90, 120)]
     assert [errors > 0 for errors, _, _ in seen] == [True, False, False, False, True]
@@ -184,18 +192,23 @@ def test_descent_with_a_column_of_ones_penalises_the_intercept():
     assert abs(w[1] / w[0] - free[1] / free[0]) > 1
 
 
-def test_weights_settle_once_the_gap_is_below_three(names, read):
-    for gap in 3.2, 3.6, 4:
+def test_weights_settle_once_the_gap_is_three_or_less(names, read):
+    for gap in 3.1, 3.6, 4:
         assert "no minimiser" in names["close_the_gap"].frame(gap=gap).readout
     for gap in 0, 1, 2, 2.7:
         _, reached, best = read("close_the_gap", gap=gap)
         assert reached == pytest.approx(best, abs=0.02)
+    _, reached, best = read("close_the_gap", gap=3)
+    assert reached < 0.6 * best
 
 
 def test_twice_the_safe_step_converges_and_ten_times_does_not(read):
     _, reached, best = read("close_the_gap", gap=1, step=2)
     assert reached == best
-    assert abs(read("close_the_gap", gap=1, step=10)[1] - best) > 0.5
+    # The path is chaotic, so where it ends is luck. How far it still jumps is not.
+    X, y = datasets.two_blobs(40, gap=1, seed=2)
+    path = optimize.logistic_descent(X, y, steps=1000, step_size=10 * exercises.safe_step(X))
+    assert np.linalg.norm(np.diff(path[-200:], axis=0), axis=1).mean() > 1
 
 
 @pytest.mark.parametrize("gap", [0, 2, 4])
