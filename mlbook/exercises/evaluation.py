@@ -59,8 +59,8 @@ chapter.add_prediction(
     question="One person in 100 has a disease. A test finds 90% of the ill, and wrongly flags 5% "
     "of the well. You are flagged. What is the chance that you are ill?",
     choices={
-        "About 15%": "Of 10,000 people, 90 ill ones are flagged and so are 495 well ones. "
-        "90 out of 585 is 15%.",
+        "About 15%": "Of 100,000 people, 900 ill ones are flagged and so are 4,950 well ones. "
+        "900 out of 5,850 is 15%.",
         "About 50%": "That would need as many true alarms as false ones. The well outnumber the "
         "ill by 99 to 1, so even 5% of them is the larger group.",
         "About 90%": "That is the chance of being flagged if you are ill. The question is the "
@@ -72,7 +72,8 @@ chapter.add_prediction(
 chapter.add_prediction(
     "catch_them_all",
     question="At T = 0 the model finds 76% of the malignant masses and flags 3% of the benign "
-    "ones. We lower T until it finds every malignant mass. How many benign ones does it flag then?",
+    "ones. We lower T until it finds every malignant mass. What share of the benign ones "
+    "does it flag then?",
     choices={
         "About 5%": "That would hold if false alarms grew in proportion to finds. The last "
         "malignant masses are the ones that look most benign, and cost far more.",
@@ -116,9 +117,11 @@ chapter.add_prediction(
 
 chapter.add_prediction(
     "costly_misses",
-    question="We make misses ten times as costly as false alarms. Where does the cheapest "
-    "threshold move, and where does its point on the ROC curve go?",
+    question="We give the rate of misses ten times the weight of the rate of false alarms. Where "
+    "does the cheapest threshold move, and where does its point on the ROC curve go?",
     choices={
+        "T falls, and the point goes left": "T does fall. But a lower T flags more of both "
+        "classes, so FPR rises and the point goes right.",
         "T falls, and the point goes right": "Fewer misses need more alarms, so T falls. Both TPR "
         "and FPR rise.",
         "T rises, and the point goes right": "The point does go right, but that means more alarms, "
@@ -131,7 +134,7 @@ chapter.add_prediction(
 
 chapter.add_prediction(
     "when_to_alarm",
-    question="A miss costs 9 and a false alarm costs 1. A calibrated model gives a mass a 20% "
+    question="Each miss costs 9 and each false alarm 1. A calibrated model gives a mass a 20% "
     "chance of being malignant. Which decision is cheaper on average?",
     choices={
         "Call it benign": "It probably is benign. But saying so costs 0.2 × 9 = 1.8 on average, "
@@ -178,9 +181,13 @@ def _leads(y: Array, scores: Array) -> Array:
     return scores[y == 1, None] - scores[y == -1]
 
 
-def _cheapest(y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float) -> int:
+def _costs(y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float) -> Array:
     fnr, fpr = 1 - _flagged(scores[y == 1], candidates), _flagged(scores[y == -1], candidates)
-    return int(np.argmin(fn_cost * fnr + fp_cost * fpr))
+    return fn_cost * fnr + fp_cost * fpr
+
+
+def _cheapest(y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float) -> int:
+    return int(np.argmin(_costs(y, scores, candidates, fn_cost, fp_cost)))
 
 
 @chapter.exercise(
@@ -230,6 +237,9 @@ def chance_of_plus(true: Array, flip: Array) -> Array:
         ),
         "This adds noise to the error. You are given the noisy error, so solve the formula for "
         "the other one.": lambda error, rho: rho + (1 - 2 * rho) * error,
+        "Check your brackets: subtract ρ first, and then divide the whole difference.": (
+            lambda error, rho: error - rho / (1 - 2 * rho)
+        ),
     },
 )
 def error_against_truth(error: float, rho: float) -> float:
@@ -261,6 +271,15 @@ def error_against_truth(error: float, rho: float) -> float:
         ),
         "Two standard errors is a good rule of thumb. This exercise asks for 1.96.": (
             lambda mistakes, n: _around(mistakes / n, 2 * np.sqrt(mistakes * (n - mistakes) / n**3))
+        ),
+        "This is the spread of a single point. The variance of a mean is n times smaller.": (
+            lambda mistakes, n: _around(mistakes / n, 1.96 * np.sqrt(mistakes * (n - mistakes)) / n)
+        ),
+        "This is an interval for the number of mistakes. The error is their share of n.": (
+            lambda mistakes, n: _around(mistakes, 1.96 * np.sqrt(mistakes * (n - mistakes) / n))
+        ),
+        "The two ends are right. Return the lower one first.": (
+            lambda mistakes, n: error_interval(mistakes, n)[::-1]
         ),
     },
     tolerance=1e-4,  # the Gaussian's exact 1.95996… passes too
@@ -324,6 +343,12 @@ def four_counts(y: Array, predicted: Array) -> tuple[int, int, int, int]:
         "The two rates are right, but in the other order. Return FPR first.": (
             lambda tn, fp, fn, tp: (fn / (tp + fn), fp / (tn + fp))
         ),
+        "FPR is right, but the second is TPR. FNR is the share of the positives that is missed.": (
+            lambda tn, fp, fn, tp: (fp / (tn + fp), tp / (tp + fn))
+        ),
+        "These divide by the correct answers alone. A class also holds its own errors.": (
+            lambda tn, fp, fn, tp: (fp / tn, fn / tp)
+        ),
     },
 )
 def error_rates(tn: int, fp: int, fn: int, tp: int) -> tuple[float, float]:
@@ -349,6 +374,12 @@ def error_rates(tn: int, fp: int, fn: int, tp: int) -> tuple[float, float]:
         ),
         "This cuts the scores at 0, whatever the threshold is.": (
             lambda y, scores, threshold: _shares(y, scores > 0)
+        ),
+        "Adding up y counts each negative as −1. Count the positives with y == 1.": (
+            lambda y, scores, threshold: (
+                y[scores > threshold].mean(),
+                y[scores > threshold].sum() / y.sum(),
+            )
         ),
     },
 )
@@ -393,6 +424,19 @@ def precision_and_recall(y: Array, scores: Array, threshold: float) -> tuple[flo
                 _flagged(scores[y == k], np.append(np.sort(scores)[::-1], -np.inf)) for k in (-1, 1)
             )
         ),
+        "These are shares of all the points. Divide each count by the size of its own class.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)) * np.mean(y == k) for k in (-1, 1)
+            )
+        ),
+        "These are the counts FP and TP. Divide each by the size of its own class.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)) * np.sum(y == k) for k in (-1, 1)
+            )
+        ),
+        "It looks as if you test for the label 0. Here the negative class is −1.": (
+            lambda y, scores: tuple(_flagged(scores[y == k], _falling(scores)) for k in (0, 1))
+        ),
     },
 )
 def roc_points(y: Array, scores: Array) -> tuple[Array, Array]:
@@ -424,6 +468,9 @@ def roc_points(y: Array, scores: Array) -> tuple[Array, Array]:
         ),
         "This divides by the number of points. Divide by the number of pairs, positives times "
         "negatives.": lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2 / len(y),
+        "This is the number of pairs won. Divide it by the number of pairs.": (
+            lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2
+        ),
     },
 )
 def auroc_by_pairs(y: Array, scores: Array) -> float:
@@ -438,6 +485,7 @@ def auroc_by_pairs(y: Array, scores: Array) -> float:
     cases=[
         _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 3.0, "fp_cost": 1.0},
         _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 0.8, "fp_cost": 1.0},
+        _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 1.2, "fp_cost": 1.0},
         _FEW | {"candidates": np.array([2.5, 0.5, 1.5]), "fn_cost": 1.0, "fp_cost": 5.0},
         _MORE | {"candidates": np.array([-1.0, -1.5, 0.0, 2.0]), "fn_cost": 4.0, "fp_cost": 1.0},
     ],
@@ -461,6 +509,24 @@ def auroc_by_pairs(y: Array, scores: Array) -> float:
             ]
         ),
         "This is the position of the best candidate. Return the threshold itself.": _cheapest,
+        "This is the least cost. Return the threshold that has it.": (
+            lambda *case: _costs(*case).min()
+        ),
+        "This is the dearest candidate. Costs are to be minimised.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, -fn_cost, -fp_cost)
+            ]
+        ),
+        "Each error is counted over the wrong class. Divide FN by the number of positives.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, fn_cost * (sum(y == 1) / sum(y < 0)) ** 2, fp_cost)
+            ]
+        ),
+        "A score equal to T is not flagged, so a positive with that score is a miss.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates - 1e-9, fn_cost, fp_cost)
+            ]
+        ),
     },
 )
 def cheapest_threshold(
@@ -487,7 +553,7 @@ def cheapest_threshold(
         },
     ],
     hints=[
-        r"For one point, predicting $k$ has expected price $\sum_j p_j c_{jk}$.",
+        r"For one point, predicting $k$ has expected price $\sum_j p_j v_{jk}$.",
         "For all points and all predictions at once, that sum is one matrix product.",
         "`p @ prices` has a row for each point. Use `np.argmin` along `axis=1`.",
     ],
@@ -502,6 +568,12 @@ def cheapest_threshold(
         ),
         "The prices are transposed. The row is the true class, so the sum runs down a column.": (
             lambda p, prices: np.argmin(p @ prices.T, axis=1)
+        ),
+        "These are the least expected prices. Return the class that has each: np.argmin.": (
+            lambda p, prices: np.min(p @ prices, axis=1)
+        ),
+        "This picks a point for each class. To pick a class for each point, use axis=1.": (
+            lambda p, prices: np.argmin(p @ prices, axis=0)
         ),
     },
 )

@@ -106,7 +106,7 @@ def test_three_over_n_is_just_above_the_exact_limit_after_no_mistakes():
 
 
 def test_most_alarms_for_a_rare_disease_are_false(names, read):
-    assert names["screen"](0.01) == metrics.Confusion(tn=9405, fp=495, fn=10, tp=90)
+    assert names["screen"](0.01) == metrics.Confusion(tn=94_050, fp=4950, fn=100, tp=900)
     assert read("rare_class", prevalence=0.01) == pytest.approx(
         [0.95, 0.9, 0.15, 0.26, 0.99, 0], abs=0.001
     )
@@ -118,6 +118,11 @@ def test_precision_and_accuracy_follow_from_the_rates_and_the_prevalence(names, 
     assert table.precision == pytest.approx(pi * 0.9 / (pi * 0.9 + (1 - pi) * 0.05))
     assert table.accuracy == pytest.approx(pi * 0.9 + (1 - pi) * 0.95)
     assert table.f1 == pytest.approx(stats.hmean([table.precision, table.recall]))
+
+
+def test_the_test_keeps_its_recall_at_every_prevalence_on_the_slider(names):
+    for prevalence in names["rare_class"].controls["prevalence"].values:
+        assert names["screen"](prevalence).recall == pytest.approx(0.9)
 
 
 def test_the_threshold_lab_scores_held_out_rows_with_malignant_as_positive(names):
@@ -136,6 +141,13 @@ def test_the_threshold_runs_from_one_trivial_rule_to_the_other(read):
     assert read("move_the_threshold", T=-6) == [0, 0, 178, 1, 1]
     assert read("move_the_threshold", T=0) == [25, 0.24, 6, 0.03, 0.51]
     assert read("move_the_threshold", T=9) == [106, 1, 0, 0, 2]
+
+
+def test_just_below_zero_each_extra_find_costs_about_one_false_alarm(read):
+    (missed, _, alarms, *_), (fewer, _, more, *_) = (
+        read("move_the_threshold", T=T) for T in (0, -0.5)
+    )
+    assert (more - alarms) / (missed - fewer) == pytest.approx(1, abs=0.25)
 
 
 def test_finding_every_malignant_mass_flags_about_60_percent_of_the_benign(read):
@@ -202,6 +214,7 @@ def test_in_the_lab_only_rounding_and_negating_change_the_area(read):
         area() == area(remap="s³") == area(remap="sigmoid(6s)") != area(remap="s to the nearest ¼")
     )
     assert area(remap="−s") == pytest.approx(1 - area())
+    assert area(gap=0) == pytest.approx(0.5, abs=0.02)
     assert area(gap=1) == 1
 
 
@@ -235,6 +248,19 @@ def test_for_calibrated_scores_the_cheapest_threshold_is_the_log_of_the_price_ra
     assert_array_equal(levels > per_case, levels > np.log(alarm / miss))
     assert_array_equal(levels > per_case, special.expit(levels) > alarm / (alarm + miss))
     assert curve.best_threshold(fn_cost=miss, fp_cost=alarm) != per_case
+
+
+def test_prices_times_class_shares_are_the_weights_on_the_rates(names):
+    y, scores, curve = names["malignant"], names["held_scores"], names["cancer_roc"]
+    miss, alarm, pi = 9, 2, y.mean()
+    paid = [np.where(y, miss * (scores <= T), alarm * (scores > T)) for T in curve.thresholds]
+    assert_allclose(curve.costs(fn_cost=pi * miss, fp_cost=(1 - pi) * alarm), np.mean(paid, axis=1))
+
+
+def test_equal_weights_at_one_percent_price_a_miss_at_99_false_alarms():
+    one_miss = metrics.Confusion(tn=9900, fp=0, fn=1, tp=99)
+    many_alarms = metrics.Confusion(tn=9801, fp=99, fn=0, tp=100)
+    assert one_miss.fnr + one_miss.fpr == pytest.approx(many_alarms.fnr + many_alarms.fpr)
 
 
 def test_the_formula_beats_the_default_threshold_when_a_miss_costs_nine(names, read):
