@@ -18,6 +18,7 @@ _MISSING = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "
 # Among words, these could be categories.
 _MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", ".", "..", "na", "None", "none", "missing"}
 _MISSING_NUMBER |= {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}
+_CODE = re.compile(r"0\d{3,}")  # A postcode or a phone number, whose zero matters.
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|(19|20)\d\d[-/][01]\d|\d\d?:\d\d(:\d\d)?)([ T,].*)?"
@@ -54,41 +55,51 @@ def read_column(sheet: Sheet, name: str, decimal: str | None, as_categories: boo
         raise ValueError(f"decimal is {decimal!r}, but it must be '.' or ','.")
     cells = sheet.cells(name)
     given = [cell if cell not in _MISSING_NUMBER else "" for cell in cells]
-    present = np.fromiter(map(bool, given), bool)
     mark = decimal or _numbers.decimal_mark(given, sheet.separator)
     values = _numbers.numbers(given, mark or ".")
-    is_number = ~np.isnan(values)
-    typos = present & ~is_number
-    if not is_number.any() or is_number.sum() < typos.sum():
-        return _words(sheet, name, cells, as_categories, mixed=bool(is_number.any()))
-    few_typos = typos.sum() <= max(1, present.sum() // 20)
-    has_codes = any(re.fullmatch(r"0\d{3,}", cell) for cell in given[:1000])
-    if has_codes or (as_categories and not few_typos):
+    numbers = int(np.isfinite(values).sum())
+    others = len(given) - given.count("") - numbers
+    few_others = others <= max(1, (numbers + others) // 20)
+    if not numbers or numbers < others:
+        return _words(sheet, name, cells, as_categories, mixed=numbers > 0)
+    if any(map(_CODE.fullmatch, given[:1000])) or (as_categories and not few_others):
         return _words(sheet, name, cells, as_categories)
-    if not few_typos:
+
+    gaps = np.isnan(values)
+    typos = gaps.copy()
+    typos[gaps] = [bool(given[row]) for row in np.flatnonzero(gaps)]
+    if not few_others:
         flaw = (
             f"it mixes numbers with other text, in {_rows(sheet, typos, cells)}. Correct those "
             f"cells, or pass categories=[{name!r}] if its values name groups"
         )
-        return Column(name, values, ~is_number, flaw=flaw)
+        return Column(name, values, gaps, flaw=flaw)
     if mark is None and (cell := next(filter(_numbers.TWO_WAYS.fullmatch, given), None)):
         mark = _mark_of_other_columns(sheet, name, cell)
         values = _numbers.numbers(given, mark)
-
-    notes = _notes_on_gaps(sheet, name, ~present, cells)
+    notes = _notes_on_gaps(sheet, name, gaps & ~typos, cells)
     if typos.any():
         notes.append(f"Left out {_rows(sheet, typos, cells)}: {name!r} should be a number.")
-    joined = "".join(compress(given, is_number.tolist()) if typos.any() else given)
+    written = list(compress(cells, (~gaps).tolist())) if gaps.any() else cells
+    notes += _notes_on_signs(name, written, values[~gaps], mark)
+    doubt = _doubt_about_numbers(sheet, name, values[~gaps]) or _doubt_about_gaps(gaps)
+    return Column(name, values, gaps, notes, _flaw_in_units(written), doubt)
+
+
+def _flaw_in_units(written: list[str]) -> str:
+    joined = "".join(written)
     units = [unit for unit in _numbers.UNITS if unit in joined]
-    if len(units) > 1:
-        flaw = f"it mixes the units {listed(units)}. Convert them to one"
-        return Column(name, values, ~is_number, flaw=flaw)
-    ignored = {*units, "(", "." if mark == "," else ","}
-    if any(sign in joined for sign in ignored):
-        row = next(row for row in np.flatnonzero(is_number) if ignored & set(given[row]))
-        notes.append(f"In {name!r}, {quoted(given[row])} is read as {values[row]:.15g}, and so on.")
-    doubt = _doubt_about_numbers(sheet, name, values[is_number]) or _doubt_about_gaps(~is_number)
-    return Column(name, values, ~is_number, notes, doubt=doubt)
+    return f"it mixes the units {listed(units)}. Convert them to one" if len(units) > 1 else ""
+
+
+def _notes_on_signs(name: str, written: list[str], values: Array, mark: str | None) -> list[str]:
+    """Show how one cell was read, if the column has units, brackets or thousands marks."""
+    thousands, joined = "." if mark == "," else ",", "".join(written)
+    signs = {sign for sign in f"{_numbers.UNITS}({thousands}" if sign in joined}
+    if not signs:
+        return []
+    at = next(at for at, cell in enumerate(written) if signs & set(cell))
+    return [f"In {name!r}, {quoted(written[at])} is read as {values[at]:.15g}, and so on."]
 
 
 def _mark_of_other_columns(sheet: Sheet, name: str, cell: str) -> str:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from mlbook._checks import Indices, Labels
 from mlbook.datasets._columns import Column, read_column
-from mlbook.datasets._sheet import Sheet, Source, read_sheet
+from mlbook.datasets._sheet import Sheet, read_sheet
 from mlbook.datasets._table import Table, counted, listed, position
+from mlbook.datasets._text import Source
 
 MOST_ENTRIES = 20_000_000
 

@@ -1,38 +1,21 @@
 """From a file to named columns of text. Rows are numbered as a spreadsheet shows them."""
 
-import csv
 import io
 import re
-import unicodedata
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress, islice
-from os import PathLike
-from pathlib import Path
-from typing import BinaryIO
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlbook import _checks
 from mlbook._checks import Indices
-from mlbook.datasets._numbers import is_number
+from mlbook.datasets._layout import find_layout
 from mlbook.datasets._table import counted, quoted
+from mlbook.datasets._text import SAVE_AS, Source, read_text
 
-Source = str | PathLike[str] | BinaryIO
-
-MOST_BYTES = 150_000_000
 MOST_CELLS = 10_000_000
 MOST_COLUMNS = 2_000
-_FIRST_ROWS = 200  # The separator and the header are found from these.
-_SAVE_AS = "Open it in a spreadsheet, choose Save As, then CSV UTF-8, and use that file."
-_OTHER_FORMATS = {
-    (b"PK\x03\x04",): "a workbook (.xlsx, .ods or .numbers) or a zip archive",
-    (b"\xd0\xcf\x11\xe0",): "an Excel workbook (.xls)",
-    (b"<?xml", b"<!doctype", b"<!DOCTYPE", b"<html"): "a web page or an XML workbook",
-    (b'{"', b"[{", b"{\n", b"[\n", b"{\r", b"[\r"): "JSON",
-}
 _SUMMARY = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
@@ -44,7 +27,7 @@ class Sheet:
     rows: Indices
     separator: str
     notes: tuple[str, ...]
-    # One string a column takes a fraction of the memory of one string a cell.
+    # A column is one string, its cells joined by "\0": far smaller than a list of strings.
     packed: tuple[str, ...]
 
     def cells(self, name: str, most: int | None = None) -> list[str]:
@@ -52,142 +35,33 @@ class Sheet:
 
 
 def read_sheet(path: Source, separator: str | None = None, header_row: int | None = None) -> Sheet:
-    text = _text(path)
-    if separator is None:
-        separator = _separator(text)
-    elif not (isinstance(separator, str) and re.fullmatch(r'(?![\w"])[\t -~]', separator)):
-        raise ValueError(f"separator is {separator!r}, but it must be one mark, such as ';'.")
-    text = text.rstrip(f"\n {separator}")
-    first = _first_rows(text, separator)
-    if not any(map(any, first)):
-        raise ValueError("The file has no cells with anything in them. Save or export it again.")
-    header_row = _header_row(first) if header_row is None else header_row
-    if _checks.count("header_row", header_row, least=0) > len(first):
-        raise ValueError(f"header_row is {header_row}, but it can be at most {len(first)} here.")
-    width = max(map(len, first))
-    header = first[header_row - 1] if header_row else [""] * width
-    packed, filled = _all_cells(text, separator, width)
-    filled[:header_row] = False
-    _refuse_long_rows(filled[:, len(header) :], separator)
+    text = read_text(path)
+    layout = find_layout(text, separator, header_row)
+    packed, filled = _all_cells(text, layout.separator, layout.width)
+    filled[: layout.header_row] = False
+    if (long := filled[:, len(layout.header) :].any(axis=1)).any():
+        raise ValueError(_long_row(int(long.argmax()) + 1, layout.separator))
 
-    notes = _notes_on_title(first[: max(header_row - 1, 0)]) + _notes_on_line_breaks(packed)
+    notes = _notes_on_title(layout.above) + _notes_on_line_breaks(packed)
     for row, label in _summary_rows(packed, filled):
         filled[row] = False
         notes.append(f"Left out row {row + 1}: {quoted(label)} marks it as a summary of the rest.")
-    kept = np.asarray(filled.any(axis=1))
-    if not kept.any():
+    if not filled.any():
         raise ValueError("The file has column names but no rows below them. Export it again.")
-    names = _names({at: name for at, name in enumerate(header) if name or filled[:, at].any()})
-    keep = kept.tolist()
-    for at in names:
-        packed[at] = "\0".join(compress(packed[at].split("\0"), keep))
-    columns = tuple(packed[at] for at in names)
-    return Sheet(tuple(names.values()), np.flatnonzero(kept) + 1, separator, tuple(notes), columns)
 
-
-def _text(path: Source) -> str:
-    from bs4 import UnicodeDammit
-
-    data = _bytes(path)
-    for starts, kind in _OTHER_FORMATS.items():
-        if data.startswith(starts):
-            raise ValueError(f"The file is {kind}, not CSV. {_SAVE_AS}")
-    if not data:
-        raise ValueError("The file is empty. Save or export it again.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise ValueError(f"The file holds zero bytes, so it is not plain CSV text. {_SAVE_AS}")
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _bytes(path: Source) -> bytes:
-    if isinstance(path, str | PathLike):
-        try:
-            with Path(path).expanduser().open("rb") as file:
-                refuse_large_file(Path(file.name).stat().st_size)
-                return _bytes(file)
-        except OSError as error:
-            raise ValueError(
-                f"path is {str(path)!r}, which cannot be read: {error.strerror}. Give the path of "
-                f"a CSV file on this computer, in full or starting from {Path.cwd()}."
-            ) from None
-    data = path.read(MOST_BYTES + 1) if hasattr(path, "read") else None
-    if not isinstance(data, bytes):
-        raise ValueError(
-            f"path is a {type(path).__name__}, but it must be a path or a file opened with 'rb'."
-        )
-    refuse_large_file(len(data))
-    return data
-
-
-def refuse_large_file(size: int) -> None:
-    if size > MOST_BYTES:
-        raise ValueError(
-            f"The file passes the limit of {MOST_BYTES // 10**6} MB. Save a sample of its rows."
-        )
-
-
-def _first_rows(text: str, separator: str) -> list[list[str]]:
-    """pandas needs to be told the widest row, and the csv module can measure it."""
-    reader = csv.reader(io.StringIO(text[:2_000_000]), delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
-    with suppress(csv.Error):  # A quote that never closes is reported with its row by _all_cells.
-        for row in islice(reader, _FIRST_ROWS):
-            rows.append([" ".join(cell.split()) for cell in row])
-    return rows
-
-
-def _separator(text: str) -> str:
-    """The mark that splits most rows, and most evenly. Commas come last: numbers hold them too."""
-
-    def merit(separator: str) -> tuple[int, int]:
-        widths = Counter(len(row) for row in _first_rows(text, separator) if len(row) > 1)
-        return widths.total(), max(widths.values(), default=0)
-
-    return max("\t;,", key=merit)
-
-
-def _header_row(rows: list[list[str]]) -> int:
-    """The first row that is as full as most rows are. Titles above it are shorter."""
-    sizes = [sum(map(bool, row)) for row in rows]
-    usual = Counter(size for size in sizes if size > 1).most_common(1)
-    if not usual:
-        raise ValueError(
-            "The file has one column, but it needs a target and a feature. If something other "
-            "than commas, semicolons or tabs divides its cells, name it, as in separator='|'."
-        )
-    # A first column of row labels often has no name.
-    at = next(
-        at
-        for at, (row, size) in enumerate(zip(rows, sizes, strict=True))
-        if size >= usual[0][0] or (size and not row[0] and size + 1 == usual[0][0] == len(row))
-    )
-    if not _is_like_data(rows[at], rows[at + 1 :]):
-        return at + 1
-    for above in reversed(range(at)):
-        if sizes[above] > 1 and not _is_like_data(rows[above], rows[at:]):
-            return above + 1
-    raise ValueError(
-        f"Row {at + 1} has numbers where the column names should be. Pass header_row=0 if the "
-        f"file has no names, or header_row={at + 1} if these are the names."
-    )
-
-
-def _is_like_data(row: list[str], below: list[list[str]]) -> bool:
-    """Whether it holds numbers, and no word that stands over a column of numbers."""
-    if not any(map(is_number, row)):
-        return False
-    following = next(filter(any, below), [])
-    return not any(
-        len(cell) > 0 and cell not in ("?", "NA") and not is_number(cell) and is_number(under)
-        for cell, under in zip(row, following, strict=False)
-    )
+    names = _names(layout.header, filled)
+    kept = np.asarray(filled.any(axis=1)).tolist()
+    for at in names:  # in place, so that only one column is held twice
+        packed[at] = "\0".join(compress(packed[at].split("\0"), kept))
+    rows, columns = np.flatnonzero(kept) + 1, tuple(packed[at] for at in names)
+    return Sheet(tuple(names.values()), rows, layout.separator, tuple(notes), columns)
 
 
 def _all_cells(text: str, separator: str, width: int) -> tuple[list[str], NDArray[np.bool_]]:
     """Each column's cells, packed, and which cells are not empty."""
     import pandas as pd
 
+    text = text.rstrip(f"\n {separator}")  # Excel can save a million empty rows.
     lines = text.count("\n") + 1
     if width > MOST_COLUMNS or lines * width > MOST_CELLS:
         raise ValueError(
@@ -224,12 +98,7 @@ def _explain(complaint: str, separator: str) -> str:
         return f'Row {unclosed[1]} opens a quote (") that never closes. Delete or close it.'
     if long := re.search(r"fields in line (\d+)", complaint):
         return _long_row(int(long[1]) - 1, separator)
-    return f"The file cannot be read as CSV ({complaint.strip()}). {_SAVE_AS}"
-
-
-def _refuse_long_rows(beyond_header: NDArray[np.bool_], separator: str) -> None:
-    if (long := beyond_header.any(axis=1)).any():
-        raise ValueError(_long_row(int(long.argmax()) + 1, separator))
+    return f"The file cannot be read as CSV ({complaint.strip()}). {SAVE_AS}"
 
 
 def _long_row(row: int, separator: str) -> str:
@@ -239,11 +108,13 @@ def _long_row(row: int, separator: str) -> str:
     )
 
 
-def _names(header: dict[int, str]) -> dict[int, str]:
-    """A name that is missing or used twice gets its column's number."""
-    uses = Counter(header.values())
+def _names(header: list[str], filled: NDArray[np.bool_]) -> dict[int, str]:
+    """By position, without empty columns. A name that is missing or used twice gets a number."""
+    uses = Counter(header)
     names: dict[int, str] = {}
-    for at, name in header.items():
+    for at, name in enumerate(header):
+        if not (name or filled[:, at].any()):
+            continue
         if not name or uses[name] > 1:
             name = f"{name} (column {at + 1})" if name else f"column {at + 1}"
             while name in uses:

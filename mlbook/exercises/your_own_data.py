@@ -14,14 +14,30 @@ chapter.add_prediction(
     question="The labels are coin tosses and 5,000 columns are pure noise. You keep the 20 columns "
     "most correlated with the labels, and then cross-validate on those. What error do you see?",
     choices={
-        "Well below 50%": "The columns were chosen for agreeing with every label, the validation "
-        "labels included. The folds come too late to undo that.",
         "About 50%": "That is the true error, since nothing predicts a coin. Cross-validation "
         "finds it only if the validation rows had no part in the choice of columns.",
-        "Well above 50%": "Fitting noise does no good on new rows, but it does no harm either: "
-        "any rule gets half of all new coin tosses right.",
+        "About 40%": "A few dozen columns to choose from would flatter the model that much. The "
+        "luckiest 20 of 5,000 agree with the labels far better.",
+        "Under 20%": "The columns were chosen for agreeing with every label, the validation "
+        "labels included. The folds come too late to undo that.",
     },
-    answer="Well below 50%",
+    answer="Under 20%",
+)
+
+chapter.add_prediction(
+    "tiny_weights",
+    question="At λ = 100, logistic regression's weights are almost zero, and on four folds of the "
+    "penguins it is wrong half the time. The fifth fold trains on exactly as many males as "
+    "females. What is its error rate?",
+    choices={
+        "Far below 50%": "With equal classes the intercept is tiny too. A prediction needs only "
+        "the sign of the score, and tiny weights still point the right way.",
+        "Close to 50%": "That happens in the other folds, where one extra male or female gives an "
+        "intercept that outweighs the features. Here neither class has that lead.",
+        "Far above 50%": "A penalty shrinks the weights, but it gives them no reason to point the "
+        "wrong way.",
+    },
+    answer="Far below 50%",
 )
 
 chapter.add_prediction(
@@ -31,10 +47,10 @@ chapter.add_prediction(
     choices={
         "It has about half the error": "That needs a strong bend for the line to miss. Here most "
         "of what ridge leaves is variation between birds, which no model can predict.",
-        "It has about twice the error": "With too little penalty a flexible model can overfit, but "
-        "cross-validation picks a λ that holds it back.",
         "It has about the same error": "Given species and sex, mass is close to linear in the "
         "measurements. Flexibility has little left to find, and λ keeps it from doing harm.",
+        "It has about twice the error": "With too little penalty a flexible model can overfit, but "
+        "cross-validation picks a λ that holds it back.",
     },
     answer="It has about the same error",
 )
@@ -58,6 +74,15 @@ chapter.add_prediction(
         ),
         "The columns come from the values at hand. Use `categories`, in the order given.": (
             lambda values, categories: 1.0 * (values[:, None] == np.unique(values))
+        ),
+        "The columns are in alphabetical order. Keep the order of `categories`.": (
+            lambda values, categories: values[:, None] == np.sort(categories)
+        ),
+        "Each category has become a row. Give each value a row, and each category a column.": (
+            lambda values, categories: np.array([values == category for category in categories])
+        ),
+        "A value may be none of the categories, as 'new' is here. Give it a row of zeros.": (
+            lambda values, categories: np.eye(len(categories))[list(map(categories.index, values))]
         ),
     },
 )
@@ -87,6 +112,15 @@ def indicators(values: Labels, categories: list[str]) -> Array:
         ),
         "The median is the best constant for absolute loss. Squared loss wants the mean.": (
             lambda y_train, y_new: np.mean((y_new - np.median(y_train)) ** 2)
+        ),
+        "That is the RMS error. The mean squared loss is the same without the square root.": (
+            lambda y_train, y_new: np.mean((y_new - np.mean(y_train)) ** 2) ** 0.5
+        ),
+        "This squares the mean residual, so misses cancel. Square each one, then take the mean.": (
+            lambda y_train, y_new: np.mean(y_new - np.mean(y_train)) ** 2
+        ),
+        "That is the sum of the losses. Take their mean.": (
+            lambda y_train, y_new: np.sum((y_new - np.mean(y_train)) ** 2)
         ),
     },
 )
@@ -125,6 +159,21 @@ def baseline_loss(y_train: Array, y_new: Array) -> float:
         "One mean and one deviation serve the whole table. Each column needs its own: axis=0.": (
             lambda X_train, X_validation: (X_validation - X_train.mean()) / X_train.std()
         ),
+        "Only the mean is divided by the deviation. Put brackets round the subtraction.": (
+            lambda X_train, X_validation: X_validation - X_train.mean(0) / X_train.std(0)
+        ),
+        "These are the training rows, scaled. Apply their scaling to X_validation.": (
+            lambda X_train, X_validation: (X_train - X_train.mean(0)) / X_train.std(0)
+        ),
+        "This divides by the variance. Divide by its square root, the standard deviation.": (
+            lambda X_train, X_validation: (X_validation - X_train.mean(0)) / X_train.var(0)
+        ),
+        "No leak here, but the book's scaling divides by n, not n − 1. Leave out ddof=1.": (
+            lambda X_train, X_validation: (X_validation - X_train.mean(0)) / X_train.std(0, ddof=1)
+        ),
+        "The mean is the training rows', but the deviation must come from them too.": (
+            lambda X_train, X_validation: (X_validation - X_train.mean(0)) / X_validation.std(0)
+        ),
     },
 )
 def scaled_validation(X_train: Array, X_validation: Array) -> Array:
@@ -153,6 +202,12 @@ def scaled_validation(X_train: Array, X_validation: Array) -> Array:
         ),
         "That is the deviation of one row's gain. The mean of m rows varies √m times less.": (
             lambda model, baseline: (np.mean(baseline - model), np.std(baseline - model, ddof=1))
+        ),
+        "The sign is reversed. A gain is positive when the model's loss is the smaller.": (
+            lambda model, baseline: (
+                np.mean(model - baseline),
+                np.std(model - baseline, ddof=1) / np.sqrt(len(model)),
+            )
         ),
         "The deviation divides by m. Pass ddof=1 to divide by m − 1.": (
             lambda model, baseline: (

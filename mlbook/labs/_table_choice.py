@@ -1,7 +1,9 @@
 """What a student has chosen from a file, and the table, report and code that follow from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,7 @@ class TableChoice:
             name: read_column(sheet, name, decimal, name in self._grouped) for name in sheet.names
         }
         self._sound = [name for name, c in self._columns.items() if not (c.flaw or c.doubt)]
+        self.rare_classes: list[object] = []  # those that the latest table left out
         self.ticked = dict.fromkeys(self._sound, True)
         self.aim_at((self._sound or list(sheet.names))[-1])
 
@@ -63,8 +66,22 @@ class TableChoice:
         features = [self._columns[name] for name in self.features]
         grouped = self.arguments()["categories"] or []
         table = assemble(self.sheet, self._columns[self.target], features, grouped, by_name=True)
-        _refuse_too_little(table, self.classes)
+        self.rare_classes = _rare_classes(table) if self.classes else []
+        if self.rare_classes:
+            table = self._without_rare_classes(table)
+        _refuse_too_little(table)
         return table
+
+    def _without_rare_classes(self, table: Table) -> Table:
+        gaps = [self._columns[name].gaps for name in [self.target, *self.features]]
+        rare = np.isin(table.y, np.array(self.rare_classes))
+        rows = self.sheet.rows[~np.any(gaps, axis=0)][rare].tolist()
+        note = (
+            f"Left out the classes with fewer than {_FEWEST_OF_A_CLASS} rows, which the models "
+            f"will never predict: {listed(self.rare_classes, 8)}. That takes out "
+            f"{counted(len(rows), 'row')}: {listed(rows, 8)}."
+        )
+        return replace(table, X=table.X[~rare], y=table.y[~rare], notes=(*table.notes, note))
 
     def notes(self, table: Table | None) -> list[str]:
         notes = list(table.notes if table else self.sheet.notes)
@@ -73,6 +90,10 @@ class TableChoice:
             if name not in used and (column.flaw or column.doubt):
                 reason = column.flaw or f"{column.doubt}. Tick it to use it all the same"
                 notes.append(f"Left out the column {name!r}: {reason}.")
+        if table and (constant := _constant_features(table)):
+            notes.append(
+                f"These never change, so they tell a model nothing: {listed(constant, 8)}."
+            )
         if table and not self.classes and (distinct := len(np.unique(table.y))) <= 10:
             notes.append(
                 f"The target takes only {distinct} values. If they are codes for groups, tick "
@@ -104,22 +125,31 @@ def as_text(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")
 
 
-def _refuse_too_little(table: Table, classes: bool) -> None:
-    values, counts = np.unique(table.y, return_counts=True)
+def _constant_features(table: Table) -> list[str]:
+    return list(compress(table.feature_names, (table.X[0] == table.X).all(axis=0)))
+
+
+def _rare_classes(table: Table) -> list[object]:
+    labels, counts = np.unique(table.y, return_counts=True)
+    rare: list[object] = labels[counts < _FEWEST_OF_A_CLASS].tolist()
+    if len(labels) - len(rare) > MOST_CATEGORIES:
+        raise ValueError(
+            f"{table.target_name!r} has {len(labels):,} different values, and the limit is "
+            f"{MOST_CATEGORIES} classes. Treat it as a number, or choose another target."
+        )
+    if rare and len(labels) - len(rare) < 2:
+        raise ValueError(
+            f"There must be two classes of at least {_FEWEST_OF_A_CLASS} rows, and these have "
+            f"fewer: {listed(rare, 8)}. Collect more rows, or choose another target."
+        )
+    return rare
+
+
+def _refuse_too_little(table: Table) -> None:
     if len(table.y) < _FEWEST_ROWS:
         raise ValueError(
             f"Only {counted(len(table.y), 'row')} can be used, but the split and the folds need "
             f"{_FEWEST_ROWS}. Untick features with missing values, or collect more rows."
         )
-    if len(values) == 1:
+    if (table.y == table.y[0]).all():
         raise ValueError(f"{table.target_name!r} never changes. Choose another target.")
-    if classes and len(values) > MOST_CATEGORIES:
-        raise ValueError(
-            f"{table.target_name!r} has {len(values):,} different values, and the limit is "
-            f"{MOST_CATEGORIES} classes. Treat it as a number, or choose another target."
-        )
-    if classes and (rare := values[counts < _FEWEST_OF_A_CLASS].tolist()):
-        raise ValueError(
-            f"Each class needs {_FEWEST_OF_A_CLASS} rows, and these have fewer: {listed(rare, 8)}. "
-            "Correct, merge or delete them in the file, or choose another target."
-        )

@@ -14,8 +14,9 @@ from IPython.core.getipython import get_ipython
 
 from mlbook._display import display_with_still
 from mlbook.datasets._bundled import FOLDER
-from mlbook.datasets._sheet import MOST_BYTES, read_sheet, refuse_large_file
+from mlbook.datasets._sheet import read_sheet
 from mlbook.datasets._table import Table, counted
+from mlbook.datasets._text import MOST_BYTES, refuse_large_file
 from mlbook.labs._stamps import Stamps
 from mlbook.labs._table_choice import TableChoice, as_text
 from mlbook.labs._widgets import _source, close_with_parts
@@ -99,16 +100,19 @@ class TablePicker:
 
     @property
     def code(self) -> str:
-        """Python that reads the same table into `table`, given `datasets`."""
+        """Python that gives the same `X` and `y` beside the file, given `np` and `datasets`."""
         arguments = self._choice.arguments() if self._choice else {}
         arguments |= {} if self.is_example else self._options
         given = "".join(f", {k}={value!r}" for k, value in arguments.items() if value is not None)
+        lines, path = [], repr(Path(self._file_name).name)
         if self.is_example:
+            lines.append("from importlib.resources import files")
             path = f"files('mlbook.datasets') / 'tables/{_EXAMPLE}'"
-            return (
-                f"from importlib.resources import files\ntable = datasets.read_csv({path}{given})"
-            )
-        return f"table = datasets.read_csv({self._file_name!r}{given})"
+        lines.append(f"table = datasets.read_csv({path}{given})")
+        if self._choice and self._choice.rare_classes:
+            lines.append(f"common = ~np.isin(table.y, {self._choice.rare_classes!r})")
+            return "\n".join([*lines, "X, y = table.X[common], table.y[common]"])
+        return "\n".join([*lines, "X, y = table.X, table.y"])
 
     def stamp(self, step: str, after: str | None = None) -> None:
         """End a cell with this to say which table its output is for.

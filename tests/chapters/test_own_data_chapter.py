@@ -7,6 +7,7 @@ from book import run
 from lab_trials import clipped_text, trials
 from notebook_sources import SOURCES, notebook_from
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -18,6 +19,9 @@ from mlbook.labs import TablePicker, _table_picker, progress
 
 CHAPTER = "09_your_own_data"
 AWKWARD = ["<b>x</b>", "cost in $ (US$)", r"$\oops$"]
+# Fewer values of λ, and fewer columns of noise, keep these runs short.
+SHORTER = [("0.5 if len(y_train) <= 500 else 1", "1"), ("20, 5000, value", "20, 21, value")]
+SPOIL = ("**split)\n", "**split)\nX_test, y_test = 1e3 * X_test, y_test[::-1]\n")
 
 
 def students_file(target, rows=48):
@@ -43,8 +47,7 @@ def upload(picker, data, name="mine.csv"):
 def run_with(picker, *edits):
     notebook = notebook_from(SOURCES / f"{CHAPTER}.md")
     for cell in notebook.cells:
-        # Fewer values of λ keep these runs short.
-        for old, new in [("0.5 if len(y_train) <= 500 else 1", "1"), *edits]:
+        for old, new in [*SHORTER, *edits]:
             cell.source = cell.source.replace(old, new)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("mlbook.labs.TablePicker", lambda path: picker)
@@ -66,6 +69,11 @@ def stale(picker):
     return {"split", "look", "comparison", "curves", "choice", "test", "script"} - {
         *picker._stamps.current
     }
+
+
+def file_of(X, y):
+    lines = [[*(f"x{k}" for k in range(X.shape[1])), "y"], *zip(*X.round(3).T, y, strict=True)]
+    return "\n".join(",".join(map(str, line)) for line in lines).encode()
 
 
 @pytest.mark.filterwarnings("error")
@@ -91,6 +99,60 @@ def test_an_upload_runs_to_a_result_that_the_script_repeats(target, tmp_path, mo
     assert result_of_script(names) == pytest.approx(result_of_chapter(names))
 
 
+NOISE = np.random.default_rng(0).normal(size=(40, 60))
+AWKWARD_TABLES = {
+    "twelve rows": (NOISE[:12, :2], list("abc") * 4, "holds classes"),
+    "more columns than rows": (NOISE[:20], NOISE[:20, 0].round(1), "60 features"),
+    "constant column": (
+        np.c_[NOISE[:, 0], np.full(40, 7)],
+        NOISE[:, 0].round(1),
+        "nothing: &#x27;x1",
+    ),
+    "rare classes": (NOISE[:, :2], ["odd", *["no", "yes"] * 18, "Yes", "odd", "no"], "2, 39, 40"),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", AWKWARD_TABLES)
+def test_an_awkward_table_runs_to_a_result_that_the_script_repeats(kind, tmp_path, monkeypatch):
+    X, y, note = AWKWARD_TABLES[kind]
+    (tmp_path / "mine.csv").write_bytes(file_of(X, y))
+    monkeypatch.chdir(tmp_path.parent)
+    picker = TablePicker(f"{tmp_path.name}/mine.csv")
+    assert note in picker._form.state["report"]
+    names = run_with(picker)
+    assert not names["failures"]
+    assert "nan" not in names["open_the_test_set"].frame(is_open=True).readout
+    monkeypatch.chdir(tmp_path)
+    assert result_of_script(names) == pytest.approx(result_of_chapter(names))
+
+
+def test_a_long_table_is_compared_on_a_sample_and_refitted_on_every_training_row():
+    x = np.random.default_rng(0).normal(size=(8000, 1))
+    picker = TablePicker()
+    upload(picker, file_of(x, (x[:, 0] ** 3).round(3)))
+    names = run_with(picker, ("ridge, lasso, kernel_ridge, network]", "ridge]"))
+    X, y = names["X_train"], names["y_train"]
+    assert (len(names["y_compare"]), len(y)) == (5000, 6000)
+    alpha = len(y) * 10 ** names["best_power"]
+    theirs = make_pipeline(StandardScaler(), Ridge(alpha=alpha)).fit(X, y)
+    assert_allclose(names["predicted"], theirs.predict(names["X_test"]))
+
+
+@pytest.mark.parametrize("target", ["number", "several"])
+def test_a_shut_test_set_shows_nothing_of_the_test_rows(target):
+    fewer = [("ridge, lasso, kernel_ridge, network]", "ridge]"), ("kernel_svm, network]", "]")]
+    labs = []
+    for edits in (fewer, [*fewer, SPOIL]):
+        picker = TablePicker()
+        upload(picker, students_file(target))
+        labs.append(run_with(picker, *edits)["open_the_test_set"])
+    honest, spoiled = labs
+    assert honest.controls["cut"].values == spoiled.controls["cut"].values
+    assert_array_equal(honest.frame().pixels, spoiled.frame().pixels)
+    assert honest.frame(is_open=True).readout != spoiled.frame(is_open=True).readout
+
+
 def test_the_script_repeats_the_example_with_any_of_the_models():
     names = run(CHAPTER)
     assert result_of_script(names) == pytest.approx(result_of_chapter(names))
@@ -103,9 +165,8 @@ def test_the_script_repeats_the_example_with_any_of_the_models():
 
 
 def test_the_test_rows_have_no_say_in_the_choice():
-    spoil = ("\nguessing = ", "\nX_test, y_test = 1e3 * X_test, y_test[::-1]\nguessing = ")
     fewer = ("kernel_svm, network]", "]")
-    honest, spoiled = run_with(TablePicker(), fewer), run_with(TablePicker(), fewer, spoil)
+    honest, spoiled = run_with(TablePicker(), fewer), run_with(TablePicker(), fewer, SPOIL)
     assert honest["result_line"] != spoiled["result_line"]
     assert [cv.mean for cv in honest["tried"].values()] == [
         cv.mean for cv in spoiled["tried"].values()
@@ -129,6 +190,7 @@ def test_what_the_text_says_of_the_penguins():
     names = run(CHAPTER)
     X, y, tried = names["X_train"], names["y_train"], names["tried"]
     assert (len(y), len(names["y_test"])) == (250, 83)
+    assert "Kept 333 of 344 rows." in names["table"].notes
     male, female = X[y == "male"], X[y == "female"]
     assert (male.mean(axis=0) > female.mean(axis=0))[6:10].all()
     assert (male.min(axis=0) < female.max(axis=0)).all()
@@ -139,14 +201,29 @@ def test_what_the_text_says_of_the_penguins():
     ]
     assert np.ptp([cv.mean for cv in best]) < min(np.ptp(cv.fold_losses) for cv in best)
     balanced = [np.mean(y[rows] == "male") == 0.5 for rows, _ in selection.k_fold(y, stratify=True)]
-    assert sum(balanced) == 1
-    assert_array_equal(tried[names["logistic"], 2].fold_losses < 0.4, balanced)
+    assert balanced == [False] * 4 + [True]
+    *unbalanced, fifth = tried[names["logistic"], 2].fold_losses
+    assert_allclose(unbalanced, 0.5)
+    assert fifth < 0.3
+
+
+def test_the_choice_is_the_simplest_model_within_a_standard_error_of_the_least_loss():
+    names = run(CHAPTER)
+    folds = {setting: cv.fold_losses for setting, cv in names["tried"].items()}
+    lowest = min(folds.values(), key=np.mean)
+    best = [min(folds[fit, p].mean() for p in names["powers"]) for fit in names["candidates"]]
+    first = np.argmax(best <= lowest.mean() + stats.sem(lowest))
+    assert names["best_fit"] is names["candidates"][first]
+    assert names["promised"].mean == best[first] > lowest.mean()
 
 
 def test_choosing_columns_before_the_folds_seems_to_predict_a_coin():
     names = run(CHAPTER)
     assert names["inside"][0] == names["before"][0]
     assert names["before"][-1] < 0.15
+    offered = np.array(names["offer"].values)
+    few_dozen = np.compress((offered >= 24) & (offered <= 60), names["before"])
+    assert few_dozen.mean() == pytest.approx(0.4, abs=0.05)
     assert np.mean(names["inside"]) == pytest.approx(0.5, abs=0.05)
     training, validation = names["agreement"][
         :, names["best_columns"](names["noise"], names["coins"])
@@ -154,11 +231,12 @@ def test_choosing_columns_before_the_folds_seems_to_predict_a_coin():
     assert np.mean(training * validation > 0) >= 0.75
 
 
-def test_a_sample_for_the_kernels_keeps_a_rare_class():
+def test_a_sample_keeps_enough_of_a_rare_class_to_cross_validate():
     y = np.array(["common"] * 19_997 + ["rare"] * 3)
-    _, kept = run(CHAPTER)["sample"](np.zeros((len(y), 1)), y)
-    assert len(kept) == pytest.approx(1000, abs=2)
-    assert "rare" in kept
+    rows, kept = run(CHAPTER)["sample"](np.arange(len(y)), y)
+    assert len(kept) == pytest.approx(1000, abs=3)
+    assert np.sum(kept == "rare") == 3
+    assert_array_equal(kept, y[rows])
 
 
 def test_scaling_inside_the_folds_matches_a_scikit_learn_pipeline():
@@ -238,10 +316,10 @@ def test_running_the_cell_again_keeps_the_upload_and_choices_until_the_path_chan
         (b"PK\x03\x04", "workbook"),
         (b"", "empty"),
         (students_file("number", rows=5), "Only 5 rows"),
-        (students_file("several") + b"\r\n99;1;2;typo", "these have fewer: 'typo'"),
+        (b"x,y\n" + b"1,a\n" * 20 + b"2,b", "two classes.*these have fewer: 'b'"),
         (b"x,y\n" + b"1,2\n" * 20, "never changes"),
     ],
-    ids=["workbook", "empty", "short", "rare class", "constant"],
+    ids=["workbook", "empty", "short", "one common class", "constant"],
 )
 def test_a_refused_upload_stops_the_chapter_and_never_falls_back_on_the_penguins(data, message):
     picker = TablePicker()
