@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlbook import losses
 from mlbook._checks import Array
 from mlbook.exercises._chapter import Chapter
 
@@ -40,29 +41,29 @@ chapter.add_prediction(
     "collinear",
     question="Two input columns become almost identical. What happens to the least-squares fit?",
     choices={
-        "The weights get less reliable; the predictions do not.": "The data pin down w₁ + w₂, "
-        "which is all that the predictions need here. The split between the two is left to noise.",
         "The weights and the predictions both get less reliable.": "The weights do go wrong, but "
         "in opposite directions, and on inputs with x₁ ≈ x₂ their errors cancel.",
+        "The weights get less reliable, but not the predictions.": "The data pin down w₁ + w₂, "
+        "which is all that the predictions need here. The split between the two is left to noise.",
         "Both get more reliable, since the columns confirm each other.": "A copy of a column "
         "brings no new evidence, and the fit has one more weight to find.",
     },
-    answer="The weights get less reliable; the predictions do not.",
+    answer="The weights get less reliable, but not the predictions.",
 )
 
 chapter.add_prediction(
     "long_steps",
-    question="Gradient descent works on this convex bowl with step size 0.1. What will it do "
-    "with steps seven times as long?",
+    question="With step size 0.1, gradient descent walks steadily down our convex bowl. What "
+    "will it do with steps seven times as long?",
     choices={
         "Reach the bottom about seven times as fast.": "Longer steps help only until they "
         "overshoot. The gradient describes the ground underfoot, not where you land.",
         "Zigzag, but settle, since the bowl is convex.": "That happens at 0.5. Convexity "
         "promises that there is no false bottom, not that any step size finds the true one.",
-        "Climb out of the bowl.": "Each step lands higher on the opposite wall. The slope is "
-        "steeper there, so the next step is longer still.",
+        "Overshoot, and climb out of the bowl.": "Each step lands higher on the opposite wall. "
+        "The slope is steeper there, so the next step is longer still.",
     },
-    answer="Climb out of the bowl.",
+    answer="Overshoot, and climb out of the bowl.",
 )
 
 chapter.add_prediction(
@@ -70,10 +71,10 @@ chapter.add_prediction(
     question="One point lies well above the rest. You move it twice as far above them. "
     "What does the line with the least absolute loss do?",
     choices={
-        "It moves twice as far from the good points.": "That is what the squared-loss line "
-        "does, since there a point's pull is proportional to its residual.",
         "It does not move at all.": "The loss goes up, but by the same amount for every line "
         "that passes below the point. So the same line stays the best.",
+        "It moves twice as far from the good points.": "That is what the squared-loss line "
+        "does, since there a point's pull is proportional to its residual.",
         "It follows, but less than the squared-loss line.": "A natural guess, but the slope of "
         "|r| is the same at every distance. The point pulls no harder than it did before.",
     },
@@ -85,12 +86,12 @@ chapter.add_prediction(
     question="As δ shrinks towards 0, the Huber loss of every residual shrinks towards 0 too. "
     "What happens to the fitted line?",
     choices={
-        "It joins the absolute-loss line.": "Nearly every point now pulls with the same force δ. "
-        "Equal pulls are a vote, however weak they are.",
         "It joins the squared-loss line.": "That is the other end. The parabola covers only "
         "|r| ≤ δ, so a small δ leaves almost no point on it.",
         "It goes flat, since errors no longer cost anything.": "All lines get cheaper together. "
         "The fit depends on which is cheapest, not on the size of the loss.",
+        "It joins the absolute-loss line.": "Nearly every point now pulls with the same force δ. "
+        "Equal pulls are a vote, however weak they are.",
     },
     answer="It joins the absolute-loss line.",
 )
@@ -112,12 +113,13 @@ chapter.add_prediction(
 
 chapter.add_prediction(
     "high_tau",
-    question="With τ = 0.9, where will the line lie among the households?",
+    question="We predict households' food spending from their income, with τ = 0.9. Where will "
+    "the line lie among the households?",
     choices={
-        "Below about 90% of them.": "Then it would guess too low for most households, and too "
-        "low is now the expensive mistake.",
         "Above about 90% of them.": "A household above the line pulls nine times as hard as one "
         "below. The pulls balance with one above for every nine below.",
+        "Below about 90% of them.": "Then it would guess too low for most households, and too "
+        "low is now the expensive mistake.",
         "Above all of them.": "Too high is cheap but not free. Clearing the last few households "
         "would cost a little at each of more than 200 others.",
     },
@@ -126,12 +128,13 @@ chapter.add_prediction(
 
 chapter.add_prediction(
     "degree",
-    question="As the degree of the polynomial goes from 1 to 14, what does the training loss do?",
+    question="We fit a polynomial to 15 noisy points. As its degree goes from 1 to 14, what does "
+    "the training loss do?",
     choices={
-        "It never rises, and ends at zero.": "A higher degree can always copy the fit before it, "
-        "and 15 weights can hit 15 points exactly.",
         "It falls, then rises as the curve gets wild.": "The curve does get wild, but between "
         "the points. The training loss looks only at the points.",
+        "It never rises, and ends at zero.": "A higher degree can always copy the fit before it, "
+        "and 15 weights can hit 15 points exactly.",
         "It falls to the size of the noise, and stays there.": "A perfect predictor would stop "
         "there on new data. On the training set, spare weights go on to fit the noise.",
     },
@@ -162,6 +165,12 @@ _TARGETS = np.array([3.0, -1.0, 4.0, 0.5, 2.0])
         "X + 1 adds 1 to every entry. Keep the entries, and add a column.": lambda X: X + 1,
         "Without an axis, np.append flattens the table into one list. Keep a row for each "
         "example.": lambda X: np.append(X, np.ones(len(X))),
+        "np.append(X, 1) flattens the table and adds a single 1. Every row needs a 1 of its "
+        "own.": lambda X: np.append(X, 1),
+        "X is a table and your ones are a flat list, so they cannot be joined as they are. "
+        "np.column_stack turns a flat list into a column.": lambda X: np.hstack(
+            [X, np.ones(len(X))]
+        ),
     },
 )
 def design_matrix(X: Array) -> Array:
@@ -191,6 +200,11 @@ def design_matrix(X: Array) -> Array:
         ),
         "For an array, 1 / A and A ** -1 invert each entry, which is not the inverse of the "
         "matrix. Use np.linalg.solve.": lambda X, y: (1 / (X.T @ X)) @ X.T @ y,
+        "`/` divides entry by entry, and cannot undo a matrix. Use np.linalg.solve.": lambda X, y: (
+            X.T @ y / (X.T @ X)
+        ),
+        "The numbers are right, but they stand in a column. Keep y flat, and the weights come "
+        "out flat too.": lambda X, y: np.linalg.solve(X.T @ X, X.T @ y[:, None]),
     },
 )
 def least_squares(X: Array, y: Array) -> Array:
@@ -225,6 +239,15 @@ def least_squares(X: Array, y: Array) -> Array:
         ),
         "That is the gradient, and it is right. Now use it to move w.": lambda X, y, w, eta: (
             2 / len(y) * X.T @ (X @ w - y)
+        ),
+        "That is the change in w, and it is right. Add it to w to get the new weights.": (
+            lambda X, y, w, eta: -eta * 2 / len(y) * X.T @ (X @ w - y)
+        ),
+        "The step size is missing: multiply the gradient by eta.": lambda X, y, w, eta: (
+            w - 2 / len(y) * X.T @ (X @ w - y)
+        ),
+        "You divided by the number of weights. n is the number of points, len(y).": (
+            lambda X, y, w, eta: w - eta * 2 / len(w) * X.T @ (X @ w - y)
         ),
     },
 )
@@ -261,6 +284,12 @@ def descent_step(X: Array, y: Array, w: Array, eta: float) -> Array:
         ),
         "A large negative residual gets a negative loss. The straight part needs |r| too.": (
             lambda r, delta: np.where(abs(r) <= delta, r**2 / 2, delta * (r - delta / 2))
+        ),
+        "Check the brackets in the straight part: δ multiplies both |r| and δ/2.": (
+            lambda r, delta: np.where(abs(r) <= delta, r**2 / 2, delta * abs(r) - delta / 2)
+        ),
+        "That is the mean, the training loss. Return one loss for each residual.": (
+            lambda r, delta: np.mean(losses.huber(r, delta))
         ),
     },
 )
@@ -320,6 +349,14 @@ def quantile_loss(r: Array, tau: float) -> Array:
         "That ratio equals τ / (1 − τ). Solve for τ, which lies between 0 and 1.": (
             lambda cost_low, cost_high: cost_low / cost_high
         ),
+        "That ratio equals (1 − τ) / τ. Solve for τ, which lies between 0 and 1.": (
+            lambda cost_low, cost_high: cost_high / cost_low
+        ),
+        "Division comes before addition, so put brackets round the sum of the costs.": (
+            lambda cost_low, cost_high: 1 + cost_high
+        ),
+        "τ is proportional to that cost, but τ and 1 − τ must add up to 1. Scale both costs so "
+        "that they do.": lambda cost_low, cost_high: cost_low,
     },
 )
 def tau_from_costs(cost_low: float, cost_high: float) -> float:
@@ -327,38 +364,38 @@ def tau_from_costs(cost_low: float, cost_high: float) -> float:
     return cost_low / (cost_low + cost_high)
 
 
-def _judge_daily_features(answer: Array, t: Array) -> str | None:
+def _judge_daily_features(answer: Array, x: Array) -> str | None:
     columns = np.asarray(answer, dtype=float)
-    if columns.shape != (len(t), 2):
-        return f"The shape is {columns.shape}, and should be {(len(t), 2)}: a row for each hour."
+    if columns.shape != (len(x), 2):
+        return f"The shape is {columns.shape}, and should be {(len(x), 2)}: a row for each hour."
     if not np.isfinite(columns).all():
         return "Some of those features are nan or inf."
     for shift in (0, 1):
-        wave = np.sin(2 * np.pi * t / 24 + shift)
+        wave = np.sin(2 * np.pi * x / 24 + shift)
         if not np.allclose(columns @ np.linalg.lstsq(columns, wave)[0], wave):
             return f"No weighted sum of your two columns gives the wave with a = 1, b = {shift}."
     return None
 
 
 @chapter.exercise(
-    cases=[{"t": np.array([0.0, 3.0, 6.0, 10.0, 17.0, 23.0])}],
+    cases=[{"x": np.array([0.0, 3.0, 6.0, 10.0, 17.0, 23.0])}],
     judge=_judge_daily_features,
     hints=[
         r"$\sin(u + b) = \sin u\cos b + \cos u\sin b$.",
-        r"With $u = \omega t$, which factors depend on $t$? Those are the features. The rest, "
+        r"With $u = \omega x$, which factors depend on $x$? Those are the features. The rest, "
         r"$a\cos b$ and $a\sin b$, are the weights.",
     ],
-    explanation=r"$a\sin(\omega t + b) = w_1\sin\omega t + w_2\cos\omega t$, with $w_1 = a\cos b$ "
+    explanation=r"$a\sin(\omega x + b) = w_1\sin\omega x + w_2\cos\omega x$, with $w_1 = a\cos b$ "
     r"and $w_2 = a\sin b$. Least squares finds the weights, and so the size and the shift.",
     mistakes={
-        "These repeat every 2π hours. Multiply t by ω = 2π/24, so that they repeat every day.": (
-            lambda t: np.column_stack([np.sin(t), np.cos(t)])
+        "These repeat every 2π hours. Multiply x by ω = 2π/24, so that they repeat every day.": (
+            lambda x: np.column_stack([np.sin(x), np.cos(x)])
         ),
         "The right features, but as rows. A design matrix has a row for each example: use "
-        "np.column_stack.": lambda t: np.array([np.sin(np.pi * t / 12), np.cos(np.pi * t / 12)]),
+        "np.column_stack.": lambda x: np.array([np.sin(np.pi * x / 12), np.cos(np.pi * x / 12)]),
     },
 )
-def daily_features(t: Array) -> Array:
-    """t holds n hours. Return the two features of each: shape (n, 2)."""
+def daily_features(x: Array) -> Array:
+    """x holds n hours. Return the two features of each: shape (n, 2)."""
     omega = 2 * np.pi / 24
-    return np.column_stack([np.sin(omega * t), np.cos(omega * t)])
+    return np.column_stack([np.sin(omega * x), np.cos(omega * x)])

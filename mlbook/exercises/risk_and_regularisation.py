@@ -18,26 +18,26 @@ chapter.add_prediction(
     question="A fixed model's mean loss varies from sample to sample. "
     "What happens to that spread if each sample has 40 points instead of 10?",
     choices={
-        "It falls to a quarter": "The variance does. The spread is its square root.",
-        "It falls to a half": "The variance of a mean falls like 1/n, so its spread like 1/√n.",
-        "It stays the same": "Each single loss is as variable as before, but in a larger sample "
+        "It falls to a quarter.": "The variance does. The spread is its square root.",
+        "It falls to a half.": "The variance of a mean falls like 1/n, so its spread like 1/√n.",
+        "It stays the same.": "Each single loss is as variable as before, but in a larger sample "
         "the high and low ones cancel more.",
     },
-    answer="It falls to a half",
+    answer="It falls to a half.",
 )
 
 chapter.add_prediction(
     "larger_test_set",
     question="You keep the training set and make the test set ten times larger. What changes?",
     choices={
-        "The model's true risk falls": "The model never sees the test set. It is the same model, "
+        "The model's true risk falls.": "The model never sees the test set. It is the same model, "
         "with the same risk.",
-        "The test loss nears the training loss": "Those two measure different things, and no "
-        "amount of testing closes the gap between them.",
-        "The test loss nears the true risk": "More test points measure the same model more "
+        "The test loss nears the true risk.": "More test points measure the same model more "
         "precisely. They do not improve it.",
+        "The test loss nears the training loss.": "Those two measure different things, and no "
+        "amount of testing closes the gap between them.",
     },
-    answer="The test loss nears the true risk",
+    answer="The test loss nears the true risk.",
 )
 
 chapter.add_prediction(
@@ -45,14 +45,14 @@ chapter.add_prediction(
     question="On 30 noisy points, a polynomial of degree 15 has a far higher true risk than a "
     "cubic. How do the two compare on 300 points?",
     choices={
-        "They are about equally good": "With 300 points there are no wide gaps to swing in, and "
+        "They are about equally good.": "With 300 points there are no wide gaps to swing in, and "
         "the noise mostly averages out.",
-        "Degree 15 is still far worse": "It has as many parameters as before, but overfitting "
+        "Degree 15 is still far worse.": "It has as many parameters as before, but overfitting "
         "depends on how many points there are to pin them down.",
-        "Degree 15 is now far better": "It can follow the wave more closely, but the cubic is "
+        "Degree 15 is now far better.": "It can follow the wave more closely, but the cubic is "
         "already near the noise, which no model beats.",
     },
-    answer="They are about equally good",
+    answer="They are about equally good.",
 )
 
 chapter.add_prediction(
@@ -60,43 +60,43 @@ chapter.add_prediction(
     question="Polynomials of degree 12 through 16 noisy points swing wildly. "
     "What does the average of 300 of them, each with fresh noise, look like?",
     choices={
-        "As wild as any one of them": "That would need them to swing the same way. Each follows "
+        "As wild as any one of them.": "That would need them to swing the same way. Each follows "
         "its own noise, so the swings cancel.",
-        "Close to a flat line": "The swings cancel, but the wave is in every training set, and "
+        "Close to a flat line.": "The swings cancel, but the wave is in every training set, and "
         "it survives the averaging.",
-        "Close to the true curve": "The class is rich enough to follow the wave, and the noise "
+        "Close to the true curve.": "The class is rich enough to follow the wave, and the noise "
         "pushes each fit up as often as down.",
     },
-    answer="Close to the true curve",
+    answer="Close to the true curve.",
 )
 
 chapter.add_prediction(
     "huge_penalty",
-    question="What does a ridge fit turn into as λ becomes huge?",
+    question="Ridge fits a polynomial to a wave. What does the fit become when λ is huge?",
     choices={
-        "The best straight line": "The weight of x pays the penalty like every other, so the "
-        "slope goes too.",
-        "A flat line at the mean of y": "Every weight goes to zero. The intercept is free, and "
-        "the best constant under squared loss is the mean.",
-        "A flat line at zero": "That would happen if the intercept were penalised. It is not, "
+        "The straight line that fits best.": "The weight of x pays the penalty like every other, "
+        "so the slope goes too.",
+        "A flat line at zero.": "That would happen if the intercept were penalised. It is not, "
         "so it still fits the level of the data.",
+        "A flat line at the mean of y.": "Every weight goes to zero. The intercept is free, and "
+        "the best constant under squared loss is the mean.",
     },
-    answer="A flat line at the mean of y",
+    answer="A flat line at the mean of y.",
 )
 
 chapter.add_prediction(
     "useless_columns",
-    question="Five of eight columns are random numbers. At λ = 10, a very strong penalty, "
-    "how many of ridge's eight weights are exactly zero?",
+    question="We predict a penguin's mass from three measurements and five columns of random "
+    "numbers. At λ = 10, a very strong penalty, how many of ridge's weights are exactly zero?",
     choices={
-        "None of them": "Ridge makes every weight small, but a tiny weight costs almost nothing "
+        "None of them.": "Ridge makes every weight small, but a tiny weight costs almost nothing "
         "once squared, so none is removed.",
-        "The five random ones": "Ridge cannot tell that they are useless. Each fits a little of "
+        "The five random ones.": "Ridge cannot tell that they are useless. Each fits a little of "
         "the noise, and keeps a little weight.",
-        "All eight of them": "They look like zero on a plot, but they only approach it. The "
+        "All eight of them.": "They look like zero on a plot, but they only approach it. The "
         "lasso's eight really are zero here.",
     },
-    answer="None of them",
+    answer="None of them.",
 )
 
 chapter.add_prediction(
@@ -104,14 +104,14 @@ chapter.add_prediction(
     question="The lasso has set a weight to zero, with λ well past the value where that happened. "
     "You change the data slightly. What does that weight do?",
     choices={
-        "It moves slightly off zero": "A ridge weight would. The lasso's stays until the loss "
+        "It moves slightly off zero.": "A ridge weight would. The lasso's stays until the loss "
         "pulls on it harder than λ.",
-        "It stays exactly at zero": "The answer sits in a corner of the diamond, and nearby "
+        "It stays exactly at zero.": "The answer sits in a corner of the diamond, and nearby "
         "ellipses touch at a corner too.",
-        "It jumps to a large value": "The answer moves continuously here. When a weight does "
+        "It jumps to a large value.": "The answer moves continuously here. When a weight does "
         "leave zero, it leaves gradually.",
     },
-    answer="It stays exactly at zero",
+    answer="It stays exactly at zero.",
 )
 
 chapter.add_prediction(
@@ -119,13 +119,13 @@ chapter.add_prediction(
     question="You cross-validate on 30 points with 30 folds instead of 5. "
     "What happens to the fitted curves, one for each fold?",
     choices={
-        "They differ more from each other": "Each is scored on one point only, so their scores "
+        "Most of them nearly coincide.": "Any two of them share 28 of their 29 training points.",
+        "They differ more from each other.": "Each is scored on one point only, so their scores "
         "differ more. But each is fitted on 29.",
-        "They become one and the same": "Nearly, but leaving out a lone point near an end can "
+        "They become one and the same.": "Nearly, but leaving out a lone point near an end can "
         "still move the curve a long way.",
-        "Most of them nearly coincide": "Any two of them share 28 of their 29 training points.",
     },
-    answer="Most of them nearly coincide",
+    answer="Most of them nearly coincide.",
 )
 
 chapter.add_prediction(
@@ -133,14 +133,14 @@ chapter.add_prediction(
     question="A hundred models all have true risk 0.11, of which 0.09 is noise. You pick the one "
     "that does best on 20 test points. What is its test loss, on average?",
     choices={
-        "Below 0.09": "The noise limits the true risk, not a lucky score. Among a hundred "
-        "models, one will happen to match these 20 points.",
-        "Between 0.09 and 0.11": "It is below 0.11, but 0.09 is no barrier: it limits the true "
-        "risk, not the loss on points used for choosing.",
-        "About 0.11": "That holds for any model named in advance. The winner was named after "
+        "About 0.11.": "That holds for any model named in advance. The winner was named after "
         "the scores were in.",
+        "Between 0.09 and 0.11.": "It is below 0.11, but 0.09 is no barrier: it limits the true "
+        "risk, not the loss on points used for choosing.",
+        "Below 0.09.": "The noise limits the true risk, not a lucky score. Among a hundred "
+        "models, one will happen to match these 20 points.",
     },
-    answer="Below 0.09",
+    answer="Below 0.09.",
 )
 
 
@@ -180,6 +180,18 @@ def _mean_and_error(values: Array, ddof: int = 1) -> tuple[float, float]:
             np.mean((y - predicted) ** 2),
             np.std((y - predicted) ** 2, ddof=1) / len(y),
         ),
+        "Your second number is the variance of the mean. The standard error is its square root.": (
+            lambda y, predicted: (
+                np.mean((y - predicted) ** 2),
+                np.var((y - predicted) ** 2, ddof=1) / len(y),
+            )
+        ),
+        "Nearly: m − 1 belongs inside the deviation only. Then divide that by √m.": (
+            lambda y, predicted: (
+                np.mean((y - predicted) ** 2),
+                np.std((y - predicted) ** 2, ddof=1) / np.sqrt(len(y) - 1),
+            )
+        ),
     },
 )
 def estimate_risk(y: Array, predicted: Array) -> tuple[float, float]:
@@ -214,6 +226,9 @@ def estimate_risk(y: Array, predicted: Array) -> tuple[float, float]:
         "Your first number is the bias itself. It is the square that adds to the variance.": (
             lambda predictions, target: (predictions.mean() - target, predictions.var())
         ),
+        "Your second number is the standard deviation. The variance is its square.": (
+            lambda predictions, target: ((predictions.mean() - target) ** 2, predictions.std())
+        ),
         "It looks as if you used ddof=1. The parts add up exactly only with a plain mean.": (
             lambda predictions, target: (
                 (predictions.mean() - target) ** 2,
@@ -223,7 +238,7 @@ def estimate_risk(y: Array, predicted: Array) -> tuple[float, float]:
     },
 )
 def split_the_error(predictions: Array, target: float) -> tuple[float, float]:
-    """From one prediction a model, return the pair (squared bias, variance)."""
+    """predictions has one entry for each model. Return the pair (squared bias, variance)."""
     average = predictions.mean()
     return (average - target) ** 2, np.mean((predictions - average) ** 2)
 
@@ -258,6 +273,21 @@ def _scaled_like(reference: Array, X: Array, axis: int | None = 0) -> Array:
         ),
         "It looks as if one mean and one deviation serve the whole table. Each column needs its "
         "own: pass axis=0.": lambda X_train, X_test: _scaled_like(X_train, X_test, axis=None),
+        "Those are the training rows, rightly scaled. Now put X_test through the same map.": (
+            lambda X_train, X_test: _scaled_like(X_train, X_train)
+        ),
+        "It looks as if you divided by the variance. Divide by its square root, the deviation.": (
+            lambda X_train, X_test: _scaled_like(X_train, X_test) / X_train.std(axis=0)
+        ),
+        "The mean is right, but the deviation must come from X_train too.": (
+            lambda X_train, X_test: (X_test - X_train.mean(axis=0)) / X_test.std(axis=0)
+        ),
+        "Only the mean is being divided. Put brackets round the subtraction.": (
+            lambda X_train, X_test: X_test - X_train.mean(axis=0) / X_train.std(axis=0)
+        ),
+        "Nearly: the book scales by the plain deviation, so leave out ddof=1.": (
+            lambda X_train, X_test: (X_test - X_train.mean(axis=0)) / X_train.std(axis=0, ddof=1)
+        ),
     },
 )
 def standardise(X_train: Array, X_test: Array) -> Array:
@@ -274,6 +304,15 @@ def _ridge_with_penalised_intercept(X: Array, y: Array, lam: float) -> tuple[Arr
     design = np.column_stack([X, np.ones(len(y))])
     weights = regression.fit_ridge(design, y, lam=lam, intercept=False).weights
     return weights[:-1], weights[-1]
+
+
+def _ridge_from(
+    X: Array, y: Array, lam: float, centre: Array | float, identity: Array | float
+) -> tuple[Array, float]:
+    """The worked solution, with room for a wrong centre or a wrong identity matrix."""
+    moved = X - centre
+    weights = np.linalg.solve(moved.T @ moved + len(y) * lam * identity, moved.T @ (y - y.mean()))
+    return weights, y.mean() - X.mean(axis=0) @ weights
 
 
 def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, float]:
@@ -304,8 +343,19 @@ def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, floa
         "nλI.": lambda X, y, lam: _ridge(X, y, lam / len(y)),
         "It looks as if you appended a column of ones, which penalises the intercept. Centre "
         "the data instead.": _ridge_with_penalised_intercept,
-        "It looks as if X was not centred before you solved for the weights.": (
+        "It looks as if neither X nor y was centred before you solved for the weights.": (
             _ridge_without_centring
+        ),
+        "It looks as if you centred y and not X. Subtract each column's mean too.": (
+            lambda X, y, lam: _ridge_from(X, y, lam, 0, np.eye(X.shape[1]))
+        ),
+        "It looks as if one mean serves the whole of X. Each column needs its own: pass axis=0.": (
+            lambda X, y, lam: _ridge_from(X, y, lam, X.mean(), np.eye(X.shape[1]))
+        ),
+        "It looks as if nλ is added to every entry of XᵀX. It belongs on the diagonal only: "
+        "multiply it by np.eye(p).": lambda X, y, lam: _ridge_from(X, y, lam, X.mean(axis=0), 1),
+        "Both parts are right. Return the weights first, and the intercept second.": (
+            lambda X, y, lam: _ridge(X, y, lam)[::-1]
         ),
         "The weights are right. The mean of y is the intercept for centred columns only: "
         "subtract what the weights predict at the mean row.": (
@@ -346,6 +396,11 @@ def fit_ridge(X: Array, y: Array, lam: float) -> tuple[Array, float]:
         "Positive weights are right, but a large negative weight should stay negative.": (
             lambda a, lam: np.maximum(a - lam / 2, 0)
         ),
+        "The sizes are right. Now give each weight its sign back.": (
+            lambda a, lam: np.maximum(np.abs(a) - lam / 2, 0)
+        ),
+        "np.max finds the largest entry of an array. To compare each entry with 0, use "
+        "np.maximum.": lambda a, lam: np.sign(a) * np.max(np.abs(a) - lam / 2, 0),
     },
 )
 def soft_threshold(a: Array, lam: float) -> Array:
@@ -365,6 +420,10 @@ def _inside(fold_of: Indices) -> _Masks:
 
 def _outside(fold_of: Indices) -> _Masks:
     return fold_of != np.unique(fold_of)[:, None]
+
+
+def _validation_losses(x: Array, y: Array, fold_of: Indices) -> Array:
+    return _fold_losses(x, y, _outside(fold_of), _inside(fold_of))
 
 
 @chapter.exercise(
@@ -402,7 +461,20 @@ def _outside(fold_of: Indices) -> _Masks:
         ),
         "Nearly: you averaged over all the points, which some texts do. With unequal folds that "
         "differs a little from the mean of the folds' means.": lambda x, y, fold_of: np.average(
-            _fold_losses(x, y, _outside(fold_of), _inside(fold_of)), weights=np.bincount(fold_of)
+            _validation_losses(x, y, fold_of), weights=np.bincount(fold_of)
+        ),
+        "Those are the folds' losses, and they are right. Return their mean.": _validation_losses,
+        "That is the sum over the folds. Divide by how many folds there are.": (
+            lambda x, y, fold_of: np.sum(_validation_losses(x, y, fold_of))
+        ),
+        "It looks as if you sum the losses within each fold. Take their mean there too.": (
+            lambda x, y, fold_of: np.mean(_validation_losses(x, y, fold_of) * np.bincount(fold_of))
+        ),
+        "The last fold is missing. Loop over np.unique(fold_of) to visit them all.": (
+            lambda x, y, fold_of: np.mean(_validation_losses(x, y, fold_of)[:-1])
+        ),
+        "The first fold is missing: the folds are numbered from 0.": (
+            lambda x, y, fold_of: np.mean(_validation_losses(x, y, fold_of)[1:])
         ),
     },
 )

@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression, QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
 from mlbook import datasets, features, optimize, regression
+from mlbook.exercises import regression as solutions
 
 
 @pytest.fixture
@@ -54,6 +55,21 @@ def test_correlation_spoils_the_weights_and_not_the_predictions(names):
     assert strong_f == weak_f
 
 
+def test_collinear_columns_split_the_weight_evenly_and_still_predict_well(names):
+    weight_error, prediction_error = numbers(names["loss_valley"], rho=1)
+    assert weight_error == pytest.approx(1, abs=0.05)
+    assert prediction_error <= numbers(names["loss_valley"], rho=0)[1]
+    X = names["two_columns"](1)
+    assert regression.fit_least_squares(X, X @ [2, 0]).weights == pytest.approx([1, 1])
+
+
+def test_the_least_squares_residual_is_orthogonal_to_every_column(names):
+    X, y = names["penguins"].X, names["penguins"].y
+    design, r = solutions.design_matrix(X), y - names["together"].predict(X)
+    assert design.T @ r / np.linalg.norm(design, axis=0) == pytest.approx(np.zeros(4), abs=1e-6)
+    assert y - design @ solutions.least_squares(design, y) == pytest.approx(r, abs=1e-4)
+
+
 def test_only_the_wavy_function_has_a_chord_that_dips(names):
     for function in names["chord"].controls["L"].values:
         readout = names["chord"].frame(L=function, u=-0.5, v=1.5).readout
@@ -95,6 +111,28 @@ def test_on_engel_delta_must_be_hundreds_of_francs_and_scales_with_the_units(nam
     assert centimes.weights == pytest.approx(100 * francs.weights, rel=1e-5)
 
 
+def test_the_richest_household_drags_least_squares_down_more_than_huber(names):
+    income, food = names["income"], names["food"]
+    others = income < income.max()
+
+    def drop(fit, **options):
+        without = fit(income[others], food[others], **options)
+        return without.weights[0] - fit(income, food, **options).weights[0]
+
+    assert drop(regression.fit_least_squares) > 2 * drop(regression.fit_huber, delta=100) > 0
+    misses = food - regression.fit_absolute(income, food).predict(income)
+    assert 20 < np.median(np.abs(misses)) < 100
+
+
+@pytest.mark.parametrize("lab", ["quantile_fit", "quantile_band"])
+def test_only_the_richest_household_is_off_the_picture(names, lab):
+    names[lab].frame()
+    panel = names[lab]._canvas.panels[-1]
+    drawn = np.vstack([line.get_xydata() for line in panel.lines if line.get_marker() == "o"])
+    unseen = [income for income, food in drawn if not panel.viewLim.contains(income, food)]
+    assert unseen == [names["income"].max()]
+
+
 def test_a_point_far_out_in_x_captures_all_three_fits(names):
     assert min(numbers(names["far_out_in_x"])[1:]) > 1.5
     assert max(numbers(names["far_out_in_x"], point=[55, 3])) < 0
@@ -107,7 +145,7 @@ def test_the_quantile_lab_counts_obey_the_theorem(names, tau):
     assert above <= (1 - tau) * 235
 
 
-@pytest.mark.parametrize("asked", [10, 50, 80, 98])
+@pytest.mark.parametrize("asked", [10, 26, 50, 64, 80, 98])
 def test_the_band_covers_what_was_asked_on_the_training_set(names, asked):
     assert asked <= numbers(names["quantile_band"], asked=asked)[2] <= asked + 4
 

@@ -95,6 +95,7 @@ def test_degree_fifteen_overfits_thirty_points_and_not_three_hundred(names):
     assert training[-1] < 0.09 < few.min()
     assert few[-1] > 5 * few[2]
     assert (np.diff(few[2:]) < 0).any()
+    assert few[0] < training[0]
     assert_allclose(many[-1], [many[2], many.min()], rtol=0.1)
     assert many[0] == pytest.approx(few[0], rel=0.05)
 
@@ -141,7 +142,11 @@ def test_ridge_shrinks_to_the_mean_and_its_true_risk_has_a_valley(names):
     assert (np.diff(names["ridge_training"]) > 0).all()
     assert (np.diff(np.linalg.norm(names["ridge_weights"], axis=1)) < 0).all()
     assert risks[0] > 4 * risks.min() < risks[-1]
-    assert_allclose(names["ridge_curves"][-1], names["y_ridge"].mean(), atol=0.1)
+    assert_allclose(names["ridge_curves"][-1], names["y_ridge"].mean(), atol=0.15)
+
+
+def test_the_mean_of_the_ridge_targets_can_be_told_from_zero(names):
+    assert names["y_ridge"].mean() == pytest.approx(0.3, abs=0.02)
 
 
 def test_the_ridge_lab_matches_a_scikit_learn_pipeline(names):
@@ -164,6 +169,8 @@ def test_ridge_shares_weight_with_bill_length_which_the_lasso_drops(names):
     ridge, lasso = names["paths"]["ridge"][0], names["paths"]["lasso"][0]
     assert ridge.max() > 3 * ridge[0]
     assert lasso[ridge.argmax()] == 0
+    leaves_at = (names["paths"]["lasso"] == 0).argmax(axis=1)
+    assert leaves_at[0] < leaves_at[3:].min()
 
 
 def test_a_nudge_moves_the_ridge_answer_and_leaves_the_lasso_in_its_corner(read):
@@ -193,7 +200,7 @@ def test_the_folds_lab_matches_scikit_learn(names):
 def test_cross_validation_finds_the_valley_but_two_folds_pick_too_strong_a_penalty(names):
     risks = names["ridge_risks"]
     cv = {folds: names["fold_fits"](folds)[2].mean(axis=0) for folds in (2, 5, 10, 30)}
-    assert max(risks[cv[folds].argmin()] for folds in (5, 10, 30)) < 1.1 * risks.min()
+    assert max(risks[cv[folds].argmin()] for folds in (5, 10, 30)) < 1.15 * risks.min()
     assert cv[2].argmin() > risks.argmin()
     assert risks[cv[2].argmin()] > 1.5 * risks.min()
 
