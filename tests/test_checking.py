@@ -96,3 +96,16 @@ def test_a_wrong_name_lists_the_right_ones(chapter):
         chapter.check(len)
     with pytest.raises(ValueError, match="no brackets"):
         chapter.check(np.ones(2))
+
+
+def test_a_listed_mistake_that_raises_is_not_blamed_for_other_errors_of_its_type():
+    made = Chapter()
+
+    @made.exercise(cases=[{"X": np.ones((3, 2))}], mistakes={"Transpose.": lambda X: X @ X})
+    def gram(X):
+        """XᵀX."""
+        return X.T @ X
+
+    check = made._exercises["gram"].check
+    assert "Transpose." in check(lambda X: X.T @ X.T).text
+    assert "Transpose." not in check(lambda X: X.reshape(7)).text

@@ -38,6 +38,7 @@ KEEP_THE_BACKDROP = {
 }
 CHANGE_THE_BACKDROP = {
     "autoscale": lambda ax, k: ax.plot(x * k, x**k),
+    "bars with no limits": lambda ax, k: draw.bars(ax, [0, 1], [k, 5 * k]),
     "one limit": lambda ax, k: (ax.plot(x, k * x), ax.set_ylim(bottom=-1)),
     "no data at times": lambda ax, k: k == 2 and ax.plot(x, 5 * x),
     "label": lambda ax, k: ax.set_xlabel(f"k = {k}"),
@@ -99,6 +100,13 @@ def test_a_heatmap_puts_row_0_on_top_and_stays_in_its_panel():
     pixels = made.frame().pixels[..., :3].tolist()
     assert [pixels[50][400], pixels[130][400]] == [[230, 159, 0], [0, 114, 178]]
     assert pixels[10][400] == pixels[50][835] == [255, 255, 255]
+
+
+def test_a_large_confusion_matrix_keeps_its_lettering_apart():
+    made = lab_of(lambda ax, k: draw.confusion(ax, np.ones((50, 50)), range(50)))
+    made.frame()
+    [panel] = made._canvas.panels
+    assert (list(panel.get_xticks()), list(panel.texts)) == (list(range(0, 50, 4)), [])
 
 
 @pytest.mark.parametrize("text", ["cost in $ (US$)", r"$\nonsense$", "_private", "<b>x</b>"])

@@ -1,5 +1,6 @@
 """Compare an answer with the expected one, put it in words, and guess what went wrong."""
 
+import re
 import traceback
 from typing import Any
 
@@ -24,7 +25,7 @@ _ADVICE_ON_ERRORS = {
 
 def same(answer: Any, expected: Any, tolerance: float) -> bool:
     if isinstance(answer, Exception) or isinstance(expected, Exception):
-        return type(answer) is type(expected)
+        return type(answer) is type(expected) and _gist(answer) == _gist(expected)
     if isinstance(expected, tuple | list):
         return _length(answer) == len(expected) and all(
             same(part, wanted, tolerance) for part, wanted in zip(answer, expected, strict=True)
@@ -121,3 +122,8 @@ def _length(value: Any) -> int | None:
 
 def _shape_in_words(array: Any) -> str:
     return "a single number" if array.ndim == 0 else f"an array of shape {array.shape}"
+
+
+def _gist(error: Exception) -> list[str]:
+    """Its message without shapes and numbers, which vary with how a slip is written."""
+    return re.findall(r"[a-z]+", str(error).lower())

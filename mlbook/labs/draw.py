@@ -2,6 +2,7 @@
 keywords on to matplotlib as style. Those that fill a panel need its limits set beforehand.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from contourpy import FillType, LineType, contour_generator
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.colors import Colormap, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Patch, PathPatch, Rectangle
@@ -44,6 +45,7 @@ __all__ = [
 _Score = Callable[[Array], ArrayLike]
 
 _MARKERS = "o^sDvPX*"
+_MOST_CLASSES_NAMED = 15
 _TINT, _DEEPEST_SHADE = 0.16, 0.5
 
 
@@ -144,8 +146,7 @@ def curves(ax: Axes, x: ArrayLike, Y: ArrayLike, **style: Any) -> None:
     """One curve for each row of `Y`. `color` may be a list, with a colour a curve."""
     paths: Any = np.stack(np.broadcast_arrays(np.ravel(x), np.atleast_2d(Y)), axis=-1)
     look: _Style = {"color": theme.BLUE, "linewidth": 1} | normalize_kwargs(style, LineCollection)
-    ax.add_collection(LineCollection(paths, **look))
-    ax.autoscale_view()
+    _add_collection(ax, LineCollection(paths, **look))
 
 
 def bars(
@@ -156,8 +157,7 @@ def bars(
     y = np.ravel(heights)[:, None] * [0, 1, 1, 0]
     look = {"facecolor": style.pop("color", theme.BLUE)} | normalize_kwargs(style, PolyCollection)
     outlines: Any = np.stack([x, y], axis=-1)
-    ax.add_collection(PolyCollection(outlines, **look))
-    ax.autoscale_view()
+    _add_collection(ax, PolyCollection(outlines, **look))
 
 
 def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, **style: Any) -> None:
@@ -189,18 +189,22 @@ def heatmap(
 
 
 def confusion(ax: Axes, counts: ArrayLike, names: Sequence[object]) -> None:
-    """A confusion matrix as a whole panel: a row a true class, a column a predicted one."""
-    counts, places = np.asarray(counts), range(len(names))
+    """A confusion matrix as a whole panel: a row a true class, a column a predicted one.
+
+    Past 15 classes there is room for the colours alone, and for some of the names.
+    """
+    counts, stride = np.asarray(counts), math.ceil(len(names) / _MOST_CLASSES_NAMED)
+    places, labels = range(0, len(names), stride), [literal(name) for name in names][::stride]
     ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5))
     ax.set(xlabel="predicted", ylabel="true")
-    ax.set_xticks(places, [literal(name) for name in names])
+    ax.set_xticks(places, labels)
     upright: _Style = {"rotation": 90, "va": "center"} if len(names) <= 4 else {}
-    ax.set_yticks(places, [literal(name) for name in names], **upright)
+    ax.set_yticks(places, labels, **upright)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     heatmap(ax, shares, 0, 1.6, cmap=theme.AMOUNT)
     size = 14 if len(names) <= 4 else 9
     for (row, column), count in np.ndenumerate(counts):
-        if count or len(names) <= 4:
+        if stride == 1 and (count or len(names) <= 4):
             ax.text(column, row, f"{count:,.0f}", ha="center", va="center", fontsize=size)
 
 
@@ -213,6 +217,14 @@ def literal(text: object) -> str:
 
 def _plot(ax: Axes, x: Any, y: Any, usual: _Style, style: _Style) -> None:
     ax.plot(x, y, **usual | normalize_kwargs(style, Line2D))
+
+
+def _add_collection(ax: Axes, collection: Collection) -> None:
+    # Finding a collection's extent is slow, and of no use once the limits are set.
+    free = ax.get_autoscalex_on() or ax.get_autoscaley_on()
+    ax.add_collection(collection, autolim=free)
+    if free:
+        ax.autoscale_view()
 
 
 def _class_colour(index: int) -> str:
