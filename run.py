@@ -59,7 +59,9 @@ def main(arguments: "list[str]") -> int:
     command, *rest = arguments if arguments and arguments[0] in EXTRAS else ["open", *arguments]
     set_up(EXTRAS[command])
     if command == "test":
-        return module("pytest", "--numprocesses=auto", "--maxprocesses=4", *rest, folder=ROOT)
+        # A notebook's cells must stay with one worker.
+        workers = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadscope"]
+        return module("pytest", *workers, *rest, folder=ROOT)
     if command == "lint":
         checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
         return max(module(*check, folder=ROOT) for check in checks)

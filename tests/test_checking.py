@@ -107,5 +107,5 @@ def test_a_listed_mistake_that_raises_is_not_blamed_for_other_errors_of_its_type
         return X.T @ X
 
     check = made._exercises["gram"].check
-    assert "Transpose." in check(lambda X: X.T @ X.T).text
-    assert "Transpose." not in check(lambda X: X.reshape(7)).text
+    assert check(lambda X: X.T @ X.T).text.endswith("Transpose.")
+    assert not check(lambda X: X.reshape(7)).text.endswith("Transpose.")
