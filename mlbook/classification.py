@@ -212,6 +212,7 @@ def _fit(
         if lam > 0:
             theta = newton.minimise(risk, risk.gradient_and_step, theta)
         else:
+            separation.refuse_if_one_column_separates(X, names, positions, intercept)
             theta = separation.minimise_or_refuse(risk, theta, names, positions)
     table = theta.reshape(rows, len(basis.features))
     return table @ basis.to_weights, table @ basis.to_intercept

@@ -6,14 +6,11 @@ A column that the intercept makes redundant, because it is constant, gets weight
 and p ≤ n columns, time grows like np² and memory like np. Values and weights may reach about 1e280.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook import _checks
-from mlbook._checks import Array
-from mlbook._solvers import lasso, ridge, robust
+from mlbook._solvers import lasso, precision, ridge, robust
 from mlbook._solvers.scaling import ScaledProblem, scaled_problem
 from mlbook.models import LinearModel
 
@@ -42,10 +39,12 @@ def fit_least_squares(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> 
 def fit_ridge(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True) -> LinearModel:
     """Minimise the mean of r², plus `lam`·‖w‖². At `lam=0` this is `fit_least_squares`.
 
-    The penalty depends on the units of the columns, so standardise them first. Without that, a
-    fit that nearly interpolates columns some 1e15 apart in size is limited by rounding.
+    The penalty depends on the units of the columns, so standardise them first. Huge, nearly
+    dependent columns, such as high powers of a year, can put the optimum beyond what floats can
+    express. The fit then comes with a `RuntimeWarning`.
     """
-    return ridge_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
+    lam = _checks.non_negative("lam", lam)
+    return _path(scaled_problem(X, y, intercept), [lam], power=2)[0]
 
 
 def fit_lasso(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True) -> LinearModel:
@@ -54,21 +53,22 @@ def fit_lasso(X: ArrayLike, y: ArrayLike, *, lam: float, intercept: bool = True)
     The weights that the lasso drops are exactly zero. Copies of one column may share their weight
     in any way. Standardise the columns first, for the reasons given under `fit_ridge`.
     """
-    return lasso_path(X, y, lams=[_checks.non_negative("lam", lam)], intercept=intercept)[0]
+    lam = _checks.non_negative("lam", lam)
+    return _path(scaled_problem(X, y, intercept), [lam], power=1)[0]
 
 
 def ridge_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_ridge` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(ridge.weights, scaled_problem(X, y, intercept), lams)
+    return _path(scaled_problem(X, y, intercept), lams, power=2)
 
 
 def lasso_path(
     X: ArrayLike, y: ArrayLike, *, lams: ArrayLike, intercept: bool = True
 ) -> tuple[LinearModel, ...]:
     """`fit_lasso` at each value of `lams`, in their order, much faster than a loop."""
-    return _path(lasso.weights, scaled_problem(X, y, intercept), lams)
+    return _path(scaled_problem(X, y, intercept), lams, power=1)
 
 
 def fit_absolute(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> LinearModel:
@@ -101,16 +101,19 @@ def _least_squares(problem: ScaledProblem) -> LinearModel:
     return problem.model(scaled_weights / problem.scale * problem.y_scale, problem.y_mean)
 
 
-def _path(
-    solve: Callable[[ScaledProblem, Array], Array], problem: ScaledProblem, lams: ArrayLike
-) -> tuple[LinearModel, ...]:
+def _path(problem: ScaledProblem, lams: ArrayLike, power: int) -> tuple[LinearModel, ...]:
+    """One fit for each λ in the penalty λ·Σ|wⱼ|ᵖᵒʷᵉʳ."""
     lams = _checks.vector(lams, "lams")
     if lams.min() < 0:
         raise ValueError(f"lams holds {lams.min():g}, but every value must be 0 or more.")
     # With no column to weigh, the penalty has nothing to act on.
     penalised = (lams > 0) & (len(problem.singular) > 0)
-    weights = iter(solve(problem, lams[penalised]) if np.any(penalised) else ())
+    weights = np.zeros((len(lams), len(problem.used)))
+    if np.any(penalised):
+        solve = ridge.weights if power == 2 else lasso.weights
+        weights[penalised] = solve(problem, lams[penalised])
+        precision.warn_if_in_doubt(problem, lams[penalised], weights[penalised], power)
     return tuple(
-        problem.model(next(weights), problem.y_mean) if has_penalty else _least_squares(problem)
-        for has_penalty in penalised
+        problem.model(w, problem.y_mean) if has_penalty else _least_squares(problem)
+        for w, has_penalty in zip(weights, penalised, strict=True)
     )

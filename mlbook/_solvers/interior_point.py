@@ -17,9 +17,10 @@ walls. This is Mehrotra's predictor-corrector version. A step costs O(np²) time
 from contextlib import suppress
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
+from scipy.linalg.lapack import dpotrf, dpotrs
 
 from mlbook._checks import Array
+from mlbook._solvers.linear_algebra import batches, triangle, weighted_gram
 from mlbook.models import ConvergenceError
 
 _TOLERANCE = 1e-10  # a share of the objective
@@ -97,7 +98,7 @@ def _solve(
             break
         stiffness = force / room
         give = 1 / (curvature + stiffness[0] + stiffness[1])
-        factor = _hessian_factor(columns * np.sqrt(give), penalties)
+        factor = _hessian_factor(columns, give, penalties)
         allowed = _TOLERANCE * objective
         if gap <= allowed and imbalance @ dpotrs(factor, imbalance)[0] <= allowed:
             return w, pull
@@ -128,16 +129,16 @@ def _solve(
     )
 
 
-def _hessian_factor(weighted: Array, penalties: Array) -> Array:
-    """The triangle R with RᵀR = weighted·weightedᵀ + penalties."""
-    hessian = weighted @ weighted.T + penalties
+def _hessian_factor(columns: Array, give: Array, penalties: Array) -> Array:
+    """The triangle R with RᵀR = Aᵀ·diag(give)·A + penalties."""
+    grams = (weighted_gram(columns[:, batch], give[batch]) for batch in batches(len(give)))
+    hessian = sum(grams, penalties)
     factor, failed = dpotrf(hessian)
     if not failed and (factor.diagonal() ** 2 > 1e-11 * hessian.diagonal()).all():
         return factor
     # Squaring has rounded away the directions that are held only weakly. QR does not square.
     floor = np.diag(1e-28 * hessian.diagonal())
-    stacked = np.hstack([weighted, np.sqrt(penalties + floor)]).T
-    return np.triu(dgeqrf(stacked)[0][: len(hessian)])
+    return triangle(np.hstack([columns * np.sqrt(give), np.sqrt(penalties + floor)]).T)
 
 
 def _longest_step(room: Array, room_step: Array, force: Array, force_step: Array) -> float:

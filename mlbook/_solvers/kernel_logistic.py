@@ -5,7 +5,7 @@ from scipy.linalg import lapack
 
 from mlbook._checks import Array
 from mlbook._solvers import newton
-from mlbook._solvers.gram import ROUNDING, solve_shifted
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, solve_shifted, weighted_gram
 from mlbook._solvers.surrogates import Logistic
 
 
@@ -26,9 +26,9 @@ def in_weights(features: Array, signs: Array, lam: float) -> Array:
     def gradient_and_step(w: Array) -> tuple[Array, Array]:
         (slopes,), (curvatures,) = loss.derivatives((features @ w)[None])
         gradient = slopes @ features / n + 2 * lam * w
-        weighted = features * np.sqrt(curvatures / n)[:, None]
-        hessian = weighted.T @ weighted
-        return gradient, solve_shifted(hessian, 2 * lam + ROUNDING * hessian.diagonal(), -gradient)
+        hessian = weighted_gram(features.T, curvatures / n)
+        shift = 2 * lam + GRAM_ROUNDING * hessian.diagonal()
+        return gradient, solve_shifted(hessian, shift, -gradient)
 
     return newton.minimise(objective, gradient_and_step, np.zeros(features.shape[1]))
 

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlbook._checks import Array, Indices
-from mlbook._solvers.gram import LazyGram, solve_shifted
+from mlbook._solvers.lazy_gram import LazyGram
+from mlbook._solvers.linear_algebra import solve_shifted
 from mlbook.models import ConvergenceError
 
 _FEW_POINTS = 300

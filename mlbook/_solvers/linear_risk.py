@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from mlbook._checks import Array
+from mlbook._solvers.linear_algebra import batches, triangle, weighted_grams
 from mlbook._solvers.surrogates import Surrogate
 
 
@@ -66,20 +67,25 @@ class LinearRisk:
         self.outers = np.reshape(outers, (len(outers), -1)).T
 
     def losses(self, theta: Array) -> Array:
-        return self.loss.losses(theta.reshape(self.rows, -1) @ self.features)
+        table = theta.reshape(self.rows, -1)
+        each = [self.loss.losses(table @ self.features[:, part], part) for part in batches(self.n)]
+        return np.concatenate(each)
 
     def __call__(self, theta: Array) -> float:
         penalised = theta.reshape(self.rows, -1) @ self.penalty_root
         return float(self.losses(theta).sum() / self.n + np.vdot(penalised, penalised))
 
     def gradient_and_hessian(self, theta: Array) -> tuple[Array, Array]:
-        table, features = theta.reshape(self.rows, -1), self.features
-        slopes, curvatures = self.loss.derivatives(table @ features)
-        gradient = slopes @ features.T / self.n
-        gradient += 2 * table @ self.penalty_root @ self.penalty_root.T
-        roots = (features * np.sqrt(curvature) for curvature in curvatures)
-        blocks = [root @ root.T for root in roots]  # numpy computes only half of such a product
-        hessian = self.outers @ np.array([*blocks, self.penalty_hessian]).reshape(-1, self.width**2)
+        table = theta.reshape(self.rows, -1)
+        gradient = 2 * table @ self.penalty_root @ self.penalty_root.T
+        blocks = np.zeros((len(self.loss.pairs) + 1, self.width, self.width))
+        blocks[-1] = self.penalty_hessian
+        for part in batches(self.n):
+            features = self.features[:, part]
+            slopes, curvatures = self.loss.derivatives(table @ features, part)
+            gradient += slopes @ features.T / self.n
+            blocks[:-1] += weighted_grams(features, np.array([*curvatures]))
+        hessian = self.outers @ blocks.reshape(len(blocks), -1)
         hessian = hessian.reshape(self.rows, self.rows, self.width, self.width).swapaxes(1, 2)
         return gradient.ravel(), hessian.reshape(len(theta), -1)
 
@@ -100,8 +106,3 @@ class LinearRisk:
         roots.append(np.kron(np.eye(self.rows), 2**0.5 * self.penalty_root.T))
         floor = 1e-11 * max(np.abs(root).max() for root in roots)
         return triangle(np.vstack([*roots, floor * np.eye(len(theta))]))
-
-
-def triangle(tall: Array) -> Array:
-    """The R of a QR factorisation."""
-    return np.triu(lapack.dgeqrf(tall, lwork=64 * tall.shape[1])[0][: tall.shape[1]])

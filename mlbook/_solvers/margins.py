@@ -41,15 +41,22 @@ def on_working_set(solve: Solver, X: Array, signs: Array) -> tuple[Array, float,
 
 
 def soft_margin(X: Array, signs: Array, intercept: bool, slack_cost: float) -> tuple[Array, float]:
+    return soft_margin_and_pulls(X, signs, intercept, slack_cost)[:2]
+
+
+def soft_margin_and_pulls(
+    X: Array, signs: Array, intercept: bool, slack_cost: float
+) -> tuple[Array, float, Array]:
+    """Also each point's pull aᵢ, from 0 to `slack_cost`, with 2w = Σ aᵢyᵢxᵢ."""
     # Turning the axes leaves ‖w‖ as it is. These make the columns orthogonal, and at most n.
     axes = np.linalg.svd(X, full_matrices=False).Vh
     columns, penalty = axes @ X.T, np.full(len(axes), 2.0)
     if intercept:
         columns, penalty = np.vstack([columns, np.ones(len(X))]), np.append(penalty, 0)
-    solution, _ = interior_point.minimise(
+    solution, pulls = interior_point.minimise(
         (signs * columns).T, np.ones(len(X)), lower=0, upper=slack_cost, penalty=penalty
     )
-    return solution[: len(axes)] @ axes, solution[-1] if intercept else 0.0
+    return solution[: len(axes)] @ axes, solution[-1] if intercept else 0.0, pulls
 
 
 def hard_margin(X: Array, signs: Array, intercept: bool) -> tuple[Array, float] | None:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.lapack import dgeqrf
 
 from mlbook import _checks
 from mlbook._checks import Array, Indices
+from mlbook._solvers.linear_algebra import triangle
 from mlbook.models import LinearModel
 
 _EPSILON = np.finfo(float).eps
@@ -26,12 +26,14 @@ class ScaledProblem:
     the sum of squared residuals is ‖target − singular·(directions @ v)‖² plus a constant.
     """
 
+    X: Array
     y: Array
     intercept: bool
     used: Indices  # the columns of X that are in Z: a constant one explains nothing
     Z: Array
     mean: Array
     scale: Array
+    rounding: Array  # the share of each column of Z that may be rounding error
     y_mean: float
     y_scale: float
     singular: Array
@@ -56,23 +58,25 @@ def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem
     if len(used) < X.shape[1]:
         columns = columns[[*used, -1]]
 
-    triangle = np.triu(dgeqrf(columns.T, lwork=32 * len(columns))[0][: len(columns)])
-    U, singular, directions = np.linalg.svd(triangle[:, :-1], full_matrices=False)
+    R = triangle(columns.T)
+    U, singular, directions = np.linalg.svd(R[:, :-1], full_matrices=False)
     # A direction is real if it is longer than rounding, in the data or in the SVD, could make it.
     noise = np.abs(directions) @ rounding[used] + singular[:1] * 8 * _EPSILON
     real = singular > noise
     return ScaledProblem(
+        X=X,
         y=y,
         intercept=intercept,
         used=used,
         Z=columns[:-1].T,
         mean=mean[:-1],
         scale=scale[used],
+        rounding=rounding[used],
         y_mean=mean[-1],
         y_scale=scale[-1],
         singular=singular[real],
         directions=directions[real],
-        target=(triangle[:, -1] @ U)[real],
+        target=(R[:, -1] @ U)[real],
     )
 
 

@@ -10,10 +10,29 @@ import numpy as np
 
 from mlbook._checks import Array, Indices, Labels
 from mlbook._solvers import newton
-from mlbook._solvers.linear_risk import LinearRisk, triangle
+from mlbook._solvers.linear_algebra import triangle
+from mlbook._solvers.linear_risk import LinearRisk
 from mlbook.models import ConvergenceError
 
 _TIE = 1e-7  # a margin this small, on features of unit length, is on the boundary
+
+
+def refuse_if_one_column_separates(
+    X: Array, names: Labels, positions: Indices, intercept: bool
+) -> None:
+    """The commonest cause, which needs no solver: a whole class at one end of a column's range.
+
+    A pixel that one digit never inks is such a column. Ink there can only count against that digit.
+    """
+    for position in range(len(names)):
+        rows = np.flatnonzero(positions == position)
+        first, last = X[rows[0]], X[rows[-1]]
+        for j in np.flatnonzero((first == last) & (intercept | (first == 0))):
+            offsets = X[:, j] - first[j]
+            one_sided = offsets.min() == 0 or offsets.max() == 0
+            varies = np.abs(offsets).max() > _TIE * abs(first[j])
+            if one_sided and varies and not offsets[rows].any():
+                raise _refusal_for_pair(names, position, positions[np.abs(offsets).argmax()])
 
 
 def minimise_or_refuse(risk: LinearRisk, start: Array, names: Labels, positions: Indices) -> Array:
@@ -50,9 +69,7 @@ def _refuse_if_separable(features: Array, losses: Array, names: Labels, position
     margins = _harmless_margins(points, positions, len(names))
     if margins.max() > 1000 * _TIE:
         point, rival = np.unravel_index(margins.argmax(), margins.shape)
-        first, second = names[sorted([positions[point], rival])].tolist()
-        which = "" if len(names) == 2 else f" {first!r} and {second!r}"
-        raise _refusal(f"the classes{which} are separable (apart from any points on the boundary)")
+        raise _refusal_for_pair(names, positions[point], rival)
 
 
 def _harmless_margins(points: Array, positions: Indices, class_count: int) -> Array:
@@ -77,6 +94,12 @@ def _harmless_margins(points: Array, positions: Indices, class_count: int) -> Ar
         if len(broken) == 0:
             return margins
         enforced.flat[broken[margins.flat[broken].argsort()[: 100 + 2 * total.size]]] = True
+
+
+def _refusal_for_pair(names: Labels, one: int | np.intp, other: int | np.intp) -> ValueError:
+    first, second = names[sorted([one, other])].tolist()
+    which = "" if len(names) == 2 else f" {first!r} and {second!r}"
+    return _refusal(f"the classes{which} are separable (apart from any points on the boundary)")
 
 
 def _refusal(cause: str) -> ValueError:

@@ -14,45 +14,46 @@ from scipy.linalg import helmert
 
 from mlbook._checks import Array, Indices
 
+_ALL = slice(None)
+
 
 class Surrogate(Protocol):
+    """Each method takes the scores of all the points, or of the given `part` of them."""
+
     pairs: Array
 
-    def losses(self, scores: Array) -> Array:
+    def losses(self, scores: Array, part: slice = _ALL) -> Array:
         """One loss a point."""
 
-    def derivatives(self, scores: Array) -> tuple[Array, Iterable[Array]]:
+    def derivatives(self, scores: Array, part: slice = _ALL) -> tuple[Array, Iterable[Array]]:
         """The slope for each score, and for each pair of classes one curvature a point."""
 
 
-class Logistic:
+class _TwoClasses:
     pairs = np.ones((1, 1))
 
     def __init__(self, signs: Array) -> None:
         self.signs = signs
 
-    def losses(self, scores: Array) -> Array:
-        z = self.signs * scores[0]
+
+class Logistic(_TwoClasses):
+    def losses(self, scores: Array, part: slice = _ALL) -> Array:
+        z = self.signs[part] * scores[0]
         return np.log1p(np.exp(-np.abs(z))) - np.minimum(z, 0)
 
-    def derivatives(self, scores: Array) -> tuple[Array, Iterable[Array]]:
-        odds = np.exp(np.minimum(self.signs * scores, 300))
+    def derivatives(self, scores: Array, part: slice = _ALL) -> tuple[Array, Iterable[Array]]:
+        odds = np.exp(np.minimum(self.signs[part] * scores, 300))
         wrong = 1 / (1 + odds)  # the probability given to the wrong class
-        return -self.signs * wrong, odds * wrong * wrong
+        return -self.signs[part] * wrong, odds * wrong * wrong
 
 
-class Exponential:
-    pairs = np.ones((1, 1))
+class Exponential(_TwoClasses):
+    def losses(self, scores: Array, part: slice = _ALL) -> Array:
+        return np.exp(np.minimum(-self.signs[part] * scores[0], 300))
 
-    def __init__(self, signs: Array) -> None:
-        self.signs = signs
-
-    def losses(self, scores: Array) -> Array:
-        return np.exp(np.minimum(-self.signs * scores[0], 300))
-
-    def derivatives(self, scores: Array) -> tuple[Array, Iterable[Array]]:
-        losses = self.losses(scores)[None]
-        return -self.signs * losses, losses
+    def derivatives(self, scores: Array, part: slice = _ALL) -> tuple[Array, Iterable[Array]]:
+        losses = self.losses(scores, part)[None]
+        return -self.signs[part] * losses, losses
 
 
 class CrossEntropy:
@@ -67,17 +68,17 @@ class CrossEntropy:
         self.is_true = (np.arange(class_count)[:, None] == positions).astype(float)
         self.is_rival = 1 - self.is_true
 
-    def losses(self, scores: Array) -> Array:
+    def losses(self, scores: Array, part: slice = _ALL) -> Array:
         shifted = self._shifted(scores)
-        true = (self.is_true * shifted).sum(axis=0)
-        rivals = (self.is_rival * np.exp(shifted)).sum(axis=0)
+        true = (self.is_true[:, part] * shifted).sum(axis=0)
+        rivals = (self.is_rival[:, part] * np.exp(shifted)).sum(axis=0)
         return np.log1p(np.expm1(true) + rivals) - true  # keeps its digits when it is tiny
 
-    def derivatives(self, scores: Array) -> tuple[Array, Iterable[Array]]:
+    def derivatives(self, scores: Array, part: slice = _ALL) -> tuple[Array, Iterable[Array]]:
         probabilities = np.exp(self._shifted(scores))
         probabilities /= probabilities.sum(axis=0)
-        rivals = self.is_rival * probabilities
-        slopes = self.contrasts @ (rivals - self.is_true * rivals.sum(axis=0))
+        rivals = self.is_rival[:, part] * probabilities
+        slopes = self.contrasts @ (rivals - self.is_true[:, part] * rivals.sum(axis=0))
         return slopes, (p * q for p, q in combinations(probabilities, 2))
 
     def _shifted(self, scores: Array) -> Array:

@@ -12,6 +12,7 @@ from mlbook import _checks
 from mlbook._checks import Array
 
 MOST_POINTS = 6_000  # their Gram matrix takes 288 MB
+MOST_FEATURES = 1_000
 
 GramFunction = Callable[[Array, Array], ArrayLike]
 
@@ -83,6 +84,13 @@ class Kernel(ABC):
     @abstractmethod
     def _gram(self, A: Array, B: Array) -> Array:
         """A new array, which the caller may overwrite."""
+
+    def _features(self, X: Array) -> Array | None:
+        """The table Φ with K = ΦΦᵀ, if it is known and has at most `MOST_FEATURES` columns.
+
+        Many tables would do. The first row of `X` settles which, and should be a training point.
+        """
+        return None
 
 
 @dataclass(frozen=True)
@@ -157,6 +165,9 @@ class _Constant(Kernel):
     def _gram(self, A: Array, B: Array) -> Array:
         return np.full((len(A), len(B)), self.value)
 
+    def _features(self, X: Array) -> Array:
+        return np.full((len(X), 1), self.value**0.5)
+
 
 @dataclass(frozen=True)
 class _Sum(Kernel):
@@ -168,6 +179,12 @@ class _Sum(Kernel):
 
     def _gram(self, A: Array, B: Array) -> Array:
         return self.left._gram(A, B) + self.right._gram(A, B)
+
+    def _features(self, X: Array) -> Array | None:
+        left, right = self.left._features(X), self.right._features(X)
+        if left is None or right is None or left.shape[1] + right.shape[1] > MOST_FEATURES:
+            return None
+        return np.hstack([left, right])
 
 
 @dataclass(frozen=True)
@@ -181,6 +198,12 @@ class _Product(Kernel):
     def _gram(self, A: Array, B: Array) -> Array:
         return self.left._gram(A, B) * self.right._gram(A, B)
 
+    def _features(self, X: Array) -> Array | None:
+        left, right = self.left._features(X), self.right._features(X)
+        if left is None or right is None or left.shape[1] * right.shape[1] > MOST_FEATURES:
+            return None
+        return (left[:, :, None] * right[:, None]).reshape(len(X), -1)
+
 
 @dataclass(frozen=True)
 class _OnColumns(Kernel):
@@ -191,12 +214,18 @@ class _OnColumns(Kernel):
         return f"{_bracketed(self.kernel, _Sum, _Product)}.on({', '.join(map(str, self.columns))})"
 
     def _gram(self, A: Array, B: Array) -> Array:
-        if max(self.columns) >= A.shape[1]:
+        return self.kernel._gram(self._chosen(A), self._chosen(B))
+
+    def _features(self, X: Array) -> Array | None:
+        return self.kernel._features(self._chosen(X))
+
+    def _chosen(self, X: Array) -> Array:
+        if max(self.columns) >= X.shape[1]:
             raise ValueError(
                 f"{self} asks for column {max(self.columns)}, but the points have columns "
-                f"0 to {A.shape[1] - 1}."
+                f"0 to {X.shape[1] - 1}."
             )
-        return self.kernel._gram(A[:, self.columns], B[:, self.columns])
+        return X[:, self.columns]
 
 
 @dataclass(frozen=True)
@@ -208,9 +237,12 @@ class _AfterMap(Kernel):
         return f"{_bracketed(self.kernel, _Sum, _Product)}.after({_name(self.feature_map)})"
 
     def _gram(self, A: Array, B: Array) -> Array:
-        return self.kernel._gram(self._features(A), self._features(B))
+        return self.kernel._gram(self._mapped(A), self._mapped(B))
 
-    def _features(self, X: Array) -> Array:
+    def _features(self, X: Array) -> Array | None:
+        return self.kernel._features(self._mapped(X))
+
+    def _mapped(self, X: Array) -> Array:
         features = _checks.matrix(self.feature_map(X.copy()), "feature_map(X)")
         if len(features) != len(X):
             raise ValueError(

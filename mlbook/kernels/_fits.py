@@ -9,13 +9,19 @@ from scipy.linalg import lapack, solve_triangular
 
 from mlbook import _checks
 from mlbook._checks import Array, Indices
-from mlbook._solvers import kernel_logistic, kernel_svm
-from mlbook._solvers.gram import ROUNDING, LazyGram, solve_shifted
+from mlbook._solvers import kernel_logistic, kernel_svm, margins, precision
+from mlbook._solvers.lazy_gram import LazyGram
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, solve_shifted
+from mlbook._solvers.scaling import scaled_problem
+from mlbook.classification import fit_logistic
 from mlbook.features import Standardiser
 from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
 from mlbook.kernels._eigenvalues import refuse_non_kernel
 from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
 from mlbook.kernels._standard import Linear
+from mlbook.regression import fit_ridge
+
+_LEAST_LAM = 1e-100  # of many exact fits, a kernel gives that of least ‖w‖, as any λ above 0 does
 
 
 def fit_kernel_ridge(
@@ -30,6 +36,9 @@ def fit_kernel_ridge(
     X, y = _checks.regression_data(X, y)
     kernel, lam, n = as_kernel(kernel), _checks.non_negative("lam", lam), len(X)
     gram = _training_gram(kernel, _within_limit(X))
+    if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
+        w = fit_ridge(features, y, lam=max(lam, _LEAST_LAM), intercept=False).weights
+        return KernelModel(kernel, X, np.linalg.lstsq(features.T, w)[0], _weights=w)
     if lam > 1e-10 * gram.diagonal().max():
         return KernelModel(kernel, X, solve_shifted(gram, n * lam, y))
 
@@ -53,6 +62,10 @@ def fit_kernel_logistic(
     classes, signs = _checks.two_classes(y, len(X))
     kernel, lam = as_kernel(kernel), _checks.positive("lam", lam)
     gram = _training_gram(kernel, _within_limit(X))
+    if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
+        w = fit_logistic(features, signs, lam=lam, intercept=False).weights
+        alpha = np.linalg.lstsq(features.T, w)[0]
+        return KernelLogisticClassifier(kernel, X, alpha, classes, _weights=w)
     if kernel_logistic.is_quicker_in_alpha(gram, lam):
         alpha = kernel_logistic.in_alpha(gram, signs, lam)
     else:
@@ -67,7 +80,8 @@ def fit_kernel_svm(
     """Minimise αᵀKα + λₛ Σ max(0, 1 − zᵢ), with λₛ = `slack_cost` and a free intercept.
 
     This is scikit-learn's `SVC(C=slack_cost / 2)`. The limit is 6,000 points. Once λₛ times the
-    entries of K passes about 1e9, rounding can hide the optimum: that raises `ConvergenceError`.
+    entries of K passes about 1e9, rounding can hide the optimum, unless the kernel is built from
+    `Linear` and `Polynomial` alone. That raises `ConvergenceError`.
     """
     X = _within_limit(_checks.matrix(X))
     classes, signs = _checks.two_classes(y, len(X))
@@ -75,6 +89,13 @@ def fit_kernel_svm(
     if k == Linear():
         # The intercept absorbs a shift, and xᵀx′ far from the origin would round the data away.
         k = k.after(Standardiser(X.mean(axis=0), np.ones(X.shape[1])))
+    size = k(X[[np.abs(X).sum(axis=1).argmax()]]).item() if k._is_proven else 0
+    if (features := _features_if_far(k, X, size, 1 / slack_cost)) is not None:
+        centre = features.mean(axis=0)
+        w, w0, pulls = margins.soft_margin_and_pulls(features - centre, signs, True, slack_cost)
+        beyond = signs * ((features - centre) @ w + w0) > 1 + 1e-6
+        alpha = np.where(beyond, 0, signs * pulls / 2)
+        return KernelSVM(k, X, alpha, float(w0 - centre @ w), classes, _weights=w)
     checked = None if k._is_proven else _training_gram(k, X)
 
     def entries(rows: Indices, columns: Indices) -> Array:
@@ -102,6 +123,18 @@ def _training_gram(kernel: Kernel, X: Array) -> Array:
     return gram
 
 
+def _features_if_far(kernel: Kernel, X: Array, size: float, lam: float) -> Array | None:
+    """The kernel's own features, if it has few and its values, of this `size`, dwarf the penalty.
+
+    K squares the features, and so loses twice the digits that they do to a distant origin.
+    """
+    if size <= 1e8 * max(lam, 1e-6) or (features := kernel._features(X)) is None:
+        return None
+    problem = scaled_problem(features, np.ones(len(X)), intercept=False)
+    lost = precision.with_hidden_directions(problem, np.array([max(lam, _LEAST_LAM)]), power=2)
+    return None if lost else features
+
+
 def _through_features(
     fit_weights: Callable[[Array], Array], gram: Array, lam: float, kernel: Kernel, X: Array
 ) -> Array:
@@ -114,9 +147,8 @@ def _through_features(
     lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
     gram /= lengths
     gram /= lengths[:, None]
-    factor, order, rank, _ = lapack.dpstrf(gram.T, tol=ROUNDING, lower=True, overwrite_a=True)
-    nothing_lost = rank == len(X) or (kernel == Linear() and rank == X.shape[1])
-    if not nothing_lost and ROUNDING * diagonal.min() > max(lam, 1e-6):
+    factor, order, rank, _ = lapack.dpstrf(gram.T, tol=GRAM_ROUNDING, lower=True, overwrite_a=True)
+    if rank < len(X) and GRAM_ROUNDING * diagonal.min() > max(lam, 1e-6):
         raise ValueError(
             f"On this X, {kernel} has values of {diagonal.min():.0e} and more, whose rounding "
             f"errors outweigh lam = {lam:g}. Standardise X first, or raise lam."

@@ -1,6 +1,6 @@
 """What the kernel fits return: a weighted sum of bumps, one on each training point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,16 +19,20 @@ class _Expansion(FrozenArrays):
     kernel: Kernel
     points: Array
     alpha: Array
+    # w = Σ αᵢφ(xᵢ), where the fit found it directly: far from the origin, the sum has no digits.
+    _weights: Array | None = field(default=None, kw_only=True, repr=False)
 
     def _sum_of_bumps(self, X: ArrayLike) -> Array:
         X = _checks.matrix(X, columns=self.points.shape[1])
         points, alpha = self.points[self.alpha != 0], self.alpha[self.alpha != 0]
         if not len(points):
             return np.zeros(len(X))
-        rows = max(1, _ENTRIES_AT_A_TIME // len(points))
-        return np.concatenate(
-            [alpha @ self.kernel(points, X[i : i + rows]) for i in range(0, len(X), rows)]
-        )
+        rows = max(1, _ENTRIES_AT_A_TIME // len(points if self._weights is None else self._weights))
+        parts = (X[start : start + rows] for start in range(0, len(X), rows))
+        if self._weights is None:
+            return np.concatenate([alpha @ self.kernel(points, part) for part in parts])
+        tables = (self.kernel._features(np.vstack([self.points[0], part])) for part in parts)
+        return np.concatenate([(table @ self._weights)[1:] for table in tables])
 
 
 @dataclass(frozen=True, eq=False)

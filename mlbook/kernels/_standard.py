@@ -1,12 +1,15 @@
 """The kernels that have names."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb, factorial, prod
 
 import numpy as np
 
 from mlbook import _checks
 from mlbook._checks import Array
-from mlbook.kernels._algebra import Kernel
+from mlbook.kernels._algebra import MOST_FEATURES, Kernel
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,9 @@ class Linear(Kernel):
 
     def _gram(self, A: Array, B: Array) -> Array:
         return A @ B.T
+
+    def _features(self, X: Array) -> Array | None:
+        return _turned(X) if X.shape[1] <= MOST_FEATURES else None
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,16 @@ class Polynomial(Kernel):
             if bit == "1":
                 power *= base
         return power
+
+    def _features(self, X: Array) -> Array | None:
+        if comb(X.shape[1] + self.degree, self.degree) > MOST_FEATURES:
+            return None
+        # Multiplying out the bracket gives each monomial once for every order of its factors.
+        factors, columns = np.vstack([np.ones(len(X)), _turned(X).T]), []
+        for chosen in combinations_with_replacement(range(len(factors)), self.degree):
+            orders = factorial(self.degree) // prod(map(factorial, Counter(chosen).values()))
+            columns.append(orders**0.5 * factors[list(chosen)].prod(axis=0))
+        return np.column_stack(columns)
 
 
 @dataclass(frozen=True)
@@ -81,6 +97,17 @@ class Periodic(Kernel):
     def _on_circle(self, X: Array) -> Array:
         angles = 2 * np.pi * (X % self.period / self.period)
         return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+def _turned(X: Array) -> Array:
+    """`X` reflected so that its first row lies along an axis, which leaves every xᵀx′ as it is.
+
+    Distant points then have one large coordinate, and products of the others keep their digits.
+    """
+    normal, axis = X[0].copy(), np.abs(X[0]).argmax()
+    normal[axis] += np.copysign(np.linalg.norm(normal), normal[axis])
+    normal /= np.linalg.norm(normal) or 1
+    return X - 2 * np.outer(X @ normal, normal)
 
 
 def _distances(A: Array, B: Array, metric: str) -> Array:

@@ -251,3 +251,15 @@ def test_bad_data_is_refused(fit, X, y, message):
 def test_bad_arguments_are_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("class_count", [2, 6])
+def test_a_long_table_gives_scikit_learns_probabilities(class_count):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(9000, 3))
+    y = (X @ rng.normal(size=(3, class_count)) + rng.gumbel(size=(9000, class_count))).argmax(
+        axis=1
+    )
+    fit = fit_logistic if class_count == 2 else fit_softmax
+    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(X, y)
+    assert np.abs(fit(X, y).predict_proba(X) - theirs.predict_proba(X)).max() < 1e-7

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import mlbook
-from mlbook import kernels, networks
+from mlbook import kernels, networks, optimize, selection
 
 CORE = [
     f"mlbook.{module.name}"
@@ -225,3 +225,32 @@ def test_the_core_imports_no_plotting_widget_or_table_library():
     assert "mlbook.regression" in loaded
     unwanted = {"matplotlib", "ipywidgets", "IPython", "pandas", "sklearn", "scipy.stats"}
     assert not loaded & unwanted
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("stratify", partial(selection.split, X, Y)),
+        ("stratify", partial(selection.k_fold, Y)),
+        ("normalised", partial(optimize.logistic_descent, X, Y, steps=1)),
+        ("pointwise", partial(kernels.Custom, np.dot)),
+    ],
+)
+def test_a_switch_must_be_true_or_false(name, call):
+    for bad in "no", Y:
+        with pytest.raises(ValueError, match=f"{name} is .* must be True or False"):
+            call(**{name: bad})
+
+
+@pytest.mark.parametrize("name", [name for name in CORE if name != "mlbook.datasets"])
+def test_every_public_name_is_listed_and_documented(name):
+    module = importlib.import_module(name)
+    defined = {
+        key: value
+        for key, value in vars(module).items()
+        if callable(value) and value.__module__.startswith(name) and not key.startswith("_")
+    }
+    assert defined.keys() == set(module.__all__) - {"ACTIVATIONS"}
+    for key, value in defined.items():
+        # A dataclass with no docstring is given its signature as one.
+        assert value.__doc__ and not value.__doc__.startswith(f"{key}("), key

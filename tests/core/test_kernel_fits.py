@@ -1,6 +1,7 @@
 """Kernel ridge, kernel logistic regression and the kernel SVM."""
 
 import tracemalloc
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -105,8 +106,52 @@ def test_linear_ridge_on_timestamps_matches_the_formula():
     assert_allclose(model.predict(t), t * (t @ target) / (t @ t + 0.5), rtol=1e-12)
 
 
+@pytest.mark.parametrize("offset", [2e3, 1e6])
+@pytest.mark.parametrize(
+    ("kernel", "formula"),
+    [
+        (Linear(), lambda A, B: A @ B.T),
+        (Polynomial(3), lambda A, B: (1 + A @ B.T) ** 3),
+        (2 * Linear() * Linear() + 1, lambda A, B: 2 * (A @ B.T) ** 2 + 1),
+        (Polynomial(2).on(1).after(np.negative), lambda A, B: (1 + A[:, 1:] @ B[:, 1:].T) ** 2),
+    ],
+    ids=["linear", "cubic", "sum and product", "columns and map"],
+)
+def test_ridge_far_from_the_origin_matches_exact_arithmetic(kernel, formula, offset):
+    points, new = X[:12] + offset, NEW + offset
+    exact = np.vectorize(Fraction, otypes=[object])
+    system = formula(exact(points), exact(points)) + np.eye(12, dtype=object) * Fraction(12, 100)
+    rows = np.column_stack([system, exact(y[:12])])
+    for i in range(12):
+        pivot = rows[i] / rows[i, i]
+        rows -= np.outer(rows[:, i], pivot)
+        rows[i] = pivot
+    expected = formula(exact(new), exact(points)) @ rows[:, -1]
+    assert_allclose(
+        RIDGE(points, y[:12], kernel=kernel).predict(new), [*map(float, expected)], 1e-6
+    )
+
+
+@pytest.mark.parametrize("fit", [LOGISTIC, SVM], ids=["logistic", "svm"])
+def test_polynomial_classifiers_settle_down_as_the_origin_recedes(fit):
+    far, further = (fit(X + offset, y, kernel=Polynomial(3)) for offset in (1e5, 1e6))
+    assert_allclose(scores(further, NEW + 1e6), scores(far, NEW + 1e5), rtol=1e-3, atol=1e-3)
+    assert np.mean(further.predict(X + 1e6) == y) > 0.85
+
+
+@each_fit
+def test_explicit_features_give_the_fit_and_the_alpha_that_the_gram_matrix_does(fit):
+    strength = {"slack_cost": 1e3} if fit is SVM else {"lam": 1e-3}
+    explicit = fit(X + 15, y, kernel=Polynomial(2), **strength)
+    from_gram = fit(X + 15, y, kernel=lambda A, B: (1 + A @ B.T) ** 2, **strength)
+    assert explicit._weights is not None
+    assert_allclose(scores(explicit, NEW + 15), scores(from_gram, NEW + 15), atol=1e-3)
+    bumps = Polynomial(2)(NEW + 15, X + 15) @ explicit.alpha + getattr(explicit, "intercept", 0)
+    assert_allclose(bumps, scores(explicit, NEW + 15), atol=1e-2)
+
+
 @pytest.mark.parametrize("fit", [RIDGE, LOGISTIC])
-@pytest.mark.parametrize("kernel", [Linear(), Polynomial(2)])
+@pytest.mark.parametrize("kernel", [Linear() + RBF(1), Polynomial(8), lambda A, B: A @ B.T])
 def test_a_gram_matrix_that_has_rounded_the_data_away_is_refused(fit, kernel):
     with pytest.raises(ValueError, match=r"rounding errors outweigh lam = 0\.01\. Standardise"):
         fit(X + 1e9, y, kernel=kernel)
@@ -182,7 +227,7 @@ def test_svm_with_a_huge_slack_cost_is_the_hard_margin():
 
 def test_svm_says_when_rounding_hides_the_optimum():
     with pytest.raises(ConvergenceError, match="Standardise X"):
-        fit_kernel_svm(X + 1e4, y, kernel=Polynomial(3), slack_cost=10)
+        fit_kernel_svm(X + 1e4, y, kernel=Polynomial(3) + RBF(1), slack_cost=10)
 
 
 @pytest.mark.parametrize(("fit", "kernel"), [(RIDGE, RBF(1)), (LOGISTIC, RBF(1)), (SVM, Linear())])

@@ -1,5 +1,6 @@
 """Ridge and lasso, against solutions found in 150-digit arithmetic and against scikit-learn."""
 
+import warnings
 from decimal import Decimal, localcontext
 from unittest.mock import Mock
 
@@ -86,29 +87,59 @@ def precise_lasso(gram, moment, lam):
             w[leaving] = signs[leaving] = 0
 
 
-@pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize("name", PROBLEMS)
-@pytest.mark.parametrize(
-    ("fit", "precise", "power"),
-    [(regression.fit_ridge, precise_ridge, 2), (regression.fit_lasso, precise_lasso, 1)],
-    ids=["ridge", "lasso"],
-)
-def test_fit_reaches_the_optimum_for_every_lam(fit, precise, power, name, intercept):
-    X, y = map(decimals, PROBLEMS[name])
+def reaches_the_optimum(fit, X, y, lam, intercept=True):
+    model = fit(X, y, lam=lam, intercept=intercept)
+    precise, power = (precise_ridge, 2) if fit is regression.fit_ridge else (precise_lasso, 1)
+    X, y, lam = decimals(X), decimals(y), Decimal(lam)
     x_mean, y_mean = intercept * X.sum(axis=0) / len(y), intercept * y.sum() / len(y)
     gram, moment = (X - x_mean).T @ (X - x_mean) / len(y), (y - y_mean) @ (X - x_mean) / len(y)
 
-    def objective(w, w0, lam):
+    def objective(w, w0):
         return float(((y - X @ w - w0) ** 2).sum() / len(y) + lam * (np.abs(w) ** power).sum())
 
+    best = precise(gram, moment, lam)
+    return is_optimal(
+        objective(decimals(model.weights), Decimal(model.intercept)),
+        objective(best, y_mean - x_mean @ best),
+        objective(0 * best, 0),
+    )
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("fit", FITS)
+def test_fit_reaches_the_optimum_for_every_lam(fit, name, intercept):
     for lam in LAMS:
-        model = fit(*PROBLEMS[name], lam=lam, intercept=intercept)
-        best = precise(gram, moment, Decimal(lam))
-        assert is_optimal(
-            objective(decimals(model.weights), Decimal(model.intercept), Decimal(lam)),
-            objective(best, y_mean - x_mean @ best, Decimal(lam)),
-            objective(0 * best, 0, 0),
-        ), lam
+        assert reaches_the_optimum(fit, *PROBLEMS[name], lam, intercept), lam
+
+
+@pytest.mark.parametrize("fit", FITS)
+@pytest.mark.parametrize("n", [12, 14, 16, 30])
+@pytest.mark.parametrize(("low", "high"), [(0, 10), (0, 100), (10, 20), (1990, 2020)])
+def test_a_fit_on_raw_powers_reaches_the_optimum_or_warns(fit, n, low, high):
+    rng = np.random.default_rng(n)
+    x = rng.uniform(low, high, n)
+    y = np.sin(6 * (x - low) / (high - low)) + 0.3 * rng.normal(size=n)
+    for lam in 1e-8, 1e-2:
+        with warnings.catch_warnings(record=True, action="always") as given:
+            assert reaches_the_optimum(fit, features.polynomial(x, 15), y, lam) or given
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_the_warning_points_at_the_caller_and_its_remedy_works(fit):
+    years, y = np.arange(1990.0, 2020), PROBLEMS["degree 15"][1]
+    with pytest.warns(RuntimeWarning, match="lam=0.01.*standardise x before") as given:
+        fit(features.polynomial(years, 15), y, lam=0.01)
+    assert given[0].filename == __file__
+    x = features.fit_standardiser(years)(years)
+    assert reaches_the_optimum(fit, features.polynomial(x, 15), y, 0.01)
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_timestamps_beside_their_copy_and_redundant_indicators_give_no_warning(fit):
+    times, groups = 1.7e12 + 6e4 * np.arange(30), np.tile(np.eye(3), (10, 1))
+    X, y = np.column_stack([times, times, groups]), PROBLEMS["plain"][1]
+    assert reaches_the_optimum(fit, X, y, 1e-8)
 
 
 @pytest.mark.parametrize("lam", [1e-3, 0.3, 3])

@@ -81,6 +81,21 @@ def test_an_ordinary_fit_needs_no_linear_programme(monkeypatch):
     assert np.mean(fit_logistic(X, y == 0).predict(X) == (y == 0)) > 0.7
 
 
+def test_a_pixel_that_one_digit_never_inks_is_found_without_a_linear_programme(monkeypatch):
+    monkeypatch.delattr(scipy.optimize, "linprog")
+    digits = datasets.digits()
+    shuffled = np.random.default_rng(0).permutation(digits.y)
+    with pytest.raises(ValueError, match=CAUSE_AND_REMEDY):
+        fit_softmax(digits.X, shuffled)
+
+
+def test_a_class_at_the_end_of_a_column_is_fitted_if_the_boundary_cannot_move_there():
+    x, y = [1, 1, 1, 2], [0, 0, 1, 1]
+    assert np.isfinite(fit_logistic(x, y, intercept=False).weights).all()
+    with pytest.raises(ValueError, match=CAUSE_AND_REMEDY):
+        fit_logistic(x, y)
+
+
 small = st.integers(-2, 2)
 
 

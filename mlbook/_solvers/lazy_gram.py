@@ -1,27 +1,12 @@
-"""Linear algebra on Gram matrices."""
+"""A Gram matrix that computes only the rows that are asked for."""
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from mlbook._checks import Array, Indices
-from mlbook.models import ConvergenceError
 
-ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
 _ROWS_AT_A_TIME = 64  # few enough to stay in the processor's cache
-
-
-def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
-    """(`gram` + `shift`·I)⁻¹ `right`, by Cholesky. Overwrites `gram`."""
-    gram.flat[:: len(gram) + 1] += shift
-    _, solution, failed = dposv(gram.T, right, lower=True, overwrite_a=True)
-    if failed:
-        raise ConvergenceError(
-            "Rounding errors in the Gram matrix outweigh the penalty. "
-            "Standardise X, or make the penalty stronger."
-        )
-    return solution
 
 
 class LazyGram:

@@ -1,0 +1,51 @@
+"""The matrix work that the solvers share.
+
+LAPACK is called directly, because scipy's wrappers cost more than a small problem does.
+"""
+
+import numpy as np
+from scipy.linalg.lapack import dgeqrf, dposv
+
+from mlbook._checks import Array
+from mlbook.models import ConvergenceError
+
+GRAM_ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
+_POINTS_AT_A_TIME = 4096
+
+
+def triangle(tall: Array) -> Array:
+    """The R of a QR factorisation: RᵀR = tallᵀ·tall, without the digits that squaring loses."""
+    return np.triu(dgeqrf(tall, lwork=64 * tall.shape[1])[0][: tall.shape[1]])
+
+
+def batches(points: int) -> list[slice]:
+    """Runs of points short enough to stay in the processor's cache, so that time grows linearly."""
+    return [slice(i, i + _POINTS_AT_A_TIME) for i in range(0, points, _POINTS_AT_A_TIME)]
+
+
+def weighted_gram(features: Array, weights: Array) -> Array:
+    """Σ weightᵢ·xᵢxᵢᵀ, where each point xᵢ is a column of `features`."""
+    root = features * np.sqrt(weights)
+    return root @ root.T  # numpy computes only half of such a product
+
+
+def weighted_grams(features: Array, weights: Array) -> Array:
+    """`weighted_gram` for each row of `weights`. It loops over whichever table has fewer rows."""
+    if len(weights) <= len(features):
+        return np.array([weighted_gram(features, row) for row in weights])
+    grams = np.empty((len(weights), len(features), len(features)))
+    for j, feature in enumerate(features):
+        grams[:, j, j:] = grams[:, j:, j] = weights @ (feature * features[j:]).T
+    return grams
+
+
+def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
+    """(`gram` + `shift`·I)⁻¹ `right`, by Cholesky. Overwrites `gram`."""
+    gram.flat[:: len(gram) + 1] += shift
+    _, solution, failed = dposv(gram.T, right, lower=True, overwrite_a=True)
+    if failed:
+        raise ConvergenceError(
+            "Rounding errors in the Gram matrix outweigh the penalty. "
+            "Standardise X, or make the penalty stronger."
+        )
+    return solution
