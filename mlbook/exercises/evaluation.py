@@ -279,7 +279,9 @@ def error_against_truth(error: float, rho: float) -> float:
             lambda mistakes, n: _around(mistakes, 1.96 * np.sqrt(mistakes * (n - mistakes) / n))
         ),
         "The two ends are right. Return the lower one first.": (
-            lambda mistakes, n: error_interval(mistakes, n)[::-1]
+            lambda mistakes, n: _around(
+                mistakes / n, -1.96 * np.sqrt(mistakes * (n - mistakes) / n**3)
+            )
         ),
     },
     tolerance=1e-4,  # the Gaussian's exact 1.95996… passes too
@@ -510,7 +512,9 @@ def auroc_by_pairs(y: Array, scores: Array) -> float:
         ),
         "This is the position of the best candidate. Return the threshold itself.": _cheapest,
         "This is the least cost. Return the threshold that has it.": (
-            lambda *case: _costs(*case).min()
+            lambda y, scores, candidates, fn_cost, fp_cost: min(
+                _costs(y, scores, candidates, fn_cost, fp_cost)
+            )
         ),
         "This is the dearest candidate. Costs are to be minimised.": (
             lambda y, scores, candidates, fn_cost, fp_cost: candidates[
