@@ -1,6 +1,7 @@
 """Exercises and predictions of chapter 1."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlbook import losses
 from mlbook._checks import Array
@@ -207,7 +208,7 @@ def design_matrix(X: Array) -> Array:
         "out flat too.": lambda X, y: np.linalg.solve(X.T @ X, X.T @ y[:, None]),
     },
 )
-def least_squares(X: Array, y: Array) -> Array:
+def least_squares(X: Array, y: Array) -> NDArray[np.floating]:
     """X is a design matrix, with its ones already in it. Return one weight for each column."""
     return np.linalg.solve(X.T @ X, X.T @ y)
 

@@ -35,6 +35,6 @@ chapter.add_prediction(
         "Those are the squares. Now take their mean.": lambda r: r**2,
     },
 )
-def mean_square(r: Array) -> float:
+def mean_square(r: Array) -> np.floating:
     """r is an array of numbers. Return the mean of their squares."""
     return np.mean(r**2)
