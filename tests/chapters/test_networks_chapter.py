@@ -176,7 +176,7 @@ def test_the_sizes_quoted_in_the_predictions():
 def test_seeds_matter_more_to_a_narrow_network(names):
     narrow, wide = (
         [playground_mistakes(names, width=width, seed=seed)[0] for seed in range(6)]
-        for width in (5, 12)
+        for width in (5, 10)
     )
     assert min(narrow) <= 3
     assert max(narrow) >= 10
@@ -184,19 +184,19 @@ def test_seeds_matter_more_to_a_narrow_network(names):
 
 
 def test_on_noisy_moons_the_test_loss_turns_and_climbs(names):
-    trainer, *_ = names["run_until"](1000, datasets.moons, 0.6, 12, 2, "tanh", 0.05, 4)
+    trainer, *_ = names["run_until"](1000, datasets.moons, 0.6, 10, 2, "tanh", 0.05, 4)
     assert trainer.validation_losses[-1] > 1.5 * min(trainer.validation_losses)
     assert trainer.training_losses[-1] < 0.5 * min(trainer.validation_losses)
 
 
 def test_a_diverged_playground_says_what_to_do(names):
-    trainer, *_, progress = names["run_until"](5, datasets.moons, 0.1, 12, 3, "relu", 1e4, 0)
+    trainer, *_, progress = names["run_until"](5, datasets.moons, 0.1, 10, 3, "relu", 1e4, 0)
     assert "lower the learning rate" in progress
     assert len(trainer.epochs) < 6
 
 
 def test_identity_units_cannot_follow_the_spirals_at_any_size(names):
-    assert min(playground_mistakes(names, activation="identity", width=12, depth=3)) > 40
+    assert min(playground_mistakes(names, activation="identity", width=10, depth=3)) > 40
 
 
 def test_tanh_and_relu_both_follow_the_spirals(names):
