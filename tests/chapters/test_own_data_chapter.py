@@ -20,7 +20,7 @@ from mlbook.labs import TablePicker, _table_picker, progress
 CHAPTER = "09_your_own_data"
 AWKWARD = ["<b>x</b>", "cost in $ (US$)", r"$\oops$"]
 # Fewer values of λ, and fewer columns of noise, keep these runs short.
-SHORTER = [("0.5 if len(y_train) <= 500 else 1", "1"), ("20, 5000, value", "20, 21, value")]
+SHORTER = [("0.5 if is_small else 1", "1"), ("20, 5000, value", "20, 21, value")]
 SPOIL = ("**split)\n", "**split)\nX_test, y_test = 1e3 * X_test, y_test[::-1]\n")
 
 
