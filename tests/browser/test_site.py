@@ -214,6 +214,12 @@ def test_a_search_leads_first_to_the_section_that_teaches_the_idea(page, visit):
     expect(page).to_have_url(re.compile(r"01_regression\.html#section-1-3$"))
 
 
+def test_search_results_have_no_raw_latex(site):
+    index = (site / "searchindex.js").read_text(encoding="utf-8")
+    titles = json.loads(index.removeprefix("Search.setIndex(").removesuffix(")"))["titles"]
+    assert len(titles) > 100 and [title for title in titles if "\\" in title] == []
+
+
 def test_the_page_follows_the_readers_light_or_dark_setting(page, visit):
     brightness = {}
     for scheme in ("light", "dark"):
@@ -235,7 +241,8 @@ def test_the_revision_sheet_prints_black_on_white_within_the_paper(page, visit):
     page.set_viewport_size({"width": 680, "height": 1000})  # A4 less its margins
     page.emulate_media(media="print", color_scheme="dark")
     visit("revision_sheet")
-    expect(page.locator(".sidebar-drawer")).to_be_hidden()
+    for furniture in (".sidebar-drawer", ".skip-to-content"):
+        expect(page.locator(furniture)).to_be_hidden()
     expect(page.locator("td").first).to_have_css("color", "rgb(0, 0, 0)")
     edges = page.locator("table").evaluate_all("(all) => all.map((t) => t.offsetWidth)")
     assert len(edges) >= 9 and max(edges) <= 680

@@ -27,6 +27,16 @@ def setup(app: Sphinx) -> None:
     logging.getLogger("fontTools").setLevel(logging.WARNING)
 
 
+def as_plain_text(latex: str) -> str:
+    """A formula's symbols in a row, for a place that cannot hold MathML."""
+    try:
+        return unescape(
+            re.sub("<.*?>", "", _CONVERTER.convert_with_local_state(latex, displaystyle=False))
+        )
+    except LatexError:
+        return latex
+
+
 def _write(translator: Any, node: nodes.Element) -> None:
     is_block = isinstance(node, nodes.math_block)
     try:

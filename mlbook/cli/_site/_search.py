@@ -1,5 +1,6 @@
 """A Sphinx extension that makes a search find sections, since a whole chapter is too long."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from docutils import nodes
 from docutils.utils import new_document
 from sphinx.application import Sphinx
 from sphinx.search import IndexBuilder, js_index
+
+from mlbook.cli._site._maths import as_plain_text
 
 
 def setup(app: Sphinx) -> None:
@@ -30,14 +33,22 @@ def _write_index(app: Sphinx, error: Exception | None) -> None:
 
 def _sections(page: nodes.document) -> Iterator[tuple[str, str, list[nodes.Node]]]:
     """A title names the ideas that the Summary credits to the section, which ranks it first."""
-    rows = [[cell.astext() for cell in row.children] for row in page.findall(nodes.row)]
+    rows = [[_words(cell) for cell in row.children] for row in page.findall(nodes.row)]
     sections = list(page.findall(nodes.section))
     for section in sections:
         heading, *rest = section.children
-        title = heading.astext()
+        title = _words(heading)
         if ideas := [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"]:
             title += " · " + " · ".join(ideas)
         elif section is not sections[0] and not section["ids"][-1].startswith("section-"):
-            title = f"{sections[0].children[0].astext()}: {title}"
+            chapter = re.sub(r"^(\d+)\..*", r"Chapter \1", _words(sections[0].children[0]))
+            title = f"{chapter}: {title}"
         body = [node.deepcopy() for node in rest if not isinstance(node, nodes.section)]
         yield section["ids"][-1], title, body
+
+
+def _words(node: nodes.Node) -> str:
+    return "".join(
+        as_plain_text(text.astext()) if isinstance(text.parent, nodes.math) else text.astext()
+        for text in node.findall(nodes.Text)
+    )
