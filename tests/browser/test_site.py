@@ -8,12 +8,14 @@ from urllib.request import url2pathname
 
 import pytest
 import small_book
+from book import lab_names, run
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from mlbook import _book
 from mlbook.cli import main
 from mlbook.cli._site import _frames, _grid
+from mlbook.labs import Player
 
 PAGES = [path.stem for path in _book.notebooks()]
 CHAPTERS = [path.stem for path in _book.chapters()]
@@ -149,11 +151,11 @@ def test_a_page_has_all_that_its_notebook_shows(site, name):
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_captions_say_what_needs_the_notebook(site, name):
     html = soup_of(site / f"{name}.html")
-    for cell in notebook_of(name).cells:
-        for lab in _frames.lab_names(cell):
-            caption = html.select_one(f"#lab-{lab} figcaption").text
-            assert ("Dragging" in caption) == bool(re.search(r"\bPoints?\(|drag=", cell.source))
-            assert ("Live training" in caption) == ("Player(" in cell.source)
+    for lab in lab_names(name):
+        controls = run(name)[lab].controls.values()
+        caption = html.select_one(f"#lab-{lab} figcaption").text
+        assert ("Dragging" in caption) == any(getattr(c, "_drag", None) for c in controls), lab
+        assert ("Live training" in caption) == any(isinstance(c, Player) for c in controls), lab
 
 
 def test_every_link_leads_somewhere_and_a_section_link_to_that_section(site):
@@ -179,11 +181,9 @@ def test_the_full_site_would_stay_under_150_mb(site):
     """A draft has the same pictures, only fewer: so scale each lab up to its full grid."""
     total = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
     for path in _book.chapters():
-        notebook = _book.read(path)
-        names = _book.run_cells(notebook)
-        for lab, instructions in _frames._instructions(notebook).items():
+        for lab, instructions in _frames._instructions(_book.read(path)).items():
             sizes = [frame.stat().st_size for frame in site.glob(f"frames/{path.stem}/{lab}/*")]
-            frames = len(_grid.grid_for(names[lab], instructions).positions)
+            frames = len(_grid.grid_for(run(path.stem)[lab], instructions).positions)
             total += frames * sum(sizes) / len(sizes)
     assert total < 150e6
 

@@ -40,11 +40,11 @@ def _sections(page: nodes.document) -> Iterator[tuple[str, str, list[nodes.Node]
         title = _words(heading)
         if ideas := [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"]:
             title += " · " + " · ".join(ideas)
-        elif section is not sections[0] and not section["ids"][-1].startswith("section-"):
+        elif section is not sections[0] and not section["ids"][0].startswith("section-"):
             chapter = re.sub(r"^(\d+)\..*", r"Chapter \1", _words(sections[0].children[0]))
             title = f"{chapter}: {title}"
         body = [node.deepcopy() for node in rest if not isinstance(node, nodes.section)]
-        yield section["ids"][-1], title, body
+        yield section["ids"][0], title, body
 
 
 def _words(node: nodes.Node) -> str:
