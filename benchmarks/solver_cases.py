@@ -11,6 +11,7 @@ import scipy.linalg
 import sklearn.metrics
 import statsmodels.api as sm
 from sklearn import linear_model
+from sklearn.datasets import make_moons
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
@@ -48,6 +49,9 @@ def table(n: int, kind: str, inputs: int = 10) -> tuple[Array, Array]:
         "separable": np.sign(scores[:, 0]),
         "classes": (scores + rng.gumbel(size=(n, 3))).argmax(axis=1),
     }
+    if kind == "ten classes":
+        scores = X @ rng.normal(size=(inputs, 10)) * 2 / np.sqrt(inputs)
+        return X, (scores + rng.gumbel(size=(n, 10))).argmax(axis=1)
     return X, targets[kind]
 
 
@@ -371,7 +375,18 @@ def kernel_logistic(n: int, hard: bool) -> Case:
 
 
 def kernel_svm(n: int, hard: bool) -> Case:
-    (X, y, bandwidth, gamma), cost = kernel_data(n, hard), 1e3 if hard else 1.0
+    X, y, bandwidth, _ = kernel_data(n, hard)
+    return kernel_svm_case(X, y, bandwidth, 1e3 if hard else 1.0)
+
+
+def narrow_kernel_svm(n: int, hard: bool) -> Case:
+    """Narrow bumps put half the points on the street's edge, which makes each Newton step large."""
+    X, y = make_moons(n, noise=0.25, random_state=0)
+    return kernel_svm_case(X, 2.0 * y - 1, 0.05, 100.0 if hard else 1.0)
+
+
+def kernel_svm_case(X: Array, y: Array, bandwidth: float, cost: float) -> Case:
+    gamma = 1 / (2 * bandwidth**2)
 
     def objective(model: Any) -> float:
         f, penalty = expansion(model, X, gamma)
@@ -384,10 +399,10 @@ def kernel_svm(n: int, hard: bool) -> Case:
         return phi @ w + w0, float(w @ w)
 
     return Case(
-        f"λₛ = {cost:g}, d = {X.shape[1]}",
+        f"λₛ = {cost:g}, h = {bandwidth:g}, d = {X.shape[1]}",
         partial(kernels.fit_kernel_svm, X, y, kernel=kernels.RBF(bandwidth), slack_cost=cost),
         objective,
-        n * cost,
+        len(y) * cost,
         {"SVC": lambda tol: SVC(C=cost / 2, gamma=gamma, tol=tol, max_iter=SMO_STEPS).fit(X, y)},
         on_features,
     )
@@ -445,7 +460,8 @@ CASES: dict[str, Callable[[int, bool], Case]] = {
     for build in [
         *(least_squares, ridge, lasso, absolute, huber, quantile),
         *(logistic, exponential, softmax, one_vs_rest, hard_margin, soft_margin),
-        *(kernel_ridge, kernel_logistic, kernel_svm, network, standardiser, roc_curve),
+        *(kernel_ridge, kernel_logistic, kernel_svm, narrow_kernel_svm),
+        *(network, standardiser, roc_curve),
     ]
 }
 
@@ -462,6 +478,7 @@ LONG_FITS: dict[str, tuple[str, Callable[[Array, Array], Any]]] = {
     "logistic, λ = 1e-08, separable": ("separable", partial(classification.fit_logistic, lam=1e-8)),
     "exponential, λ = 0": ("signs", classification.fit_exponential),
     "softmax, λ = 0": ("classes", classification.fit_softmax),
+    "softmax, λ = 0, 10 classes": ("ten classes", classification.fit_softmax),
     "one_vs_rest, λ = 0": ("classes", classification.fit_one_vs_rest),
     "hard_margin": ("separable", svm.fit_hard_margin),
     "soft_margin, λₛ = 1": ("signs", partial(svm.fit_soft_margin, slack_cost=1)),

@@ -17,6 +17,7 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
 import tracemalloc
 import warnings
 from collections.abc import Callable, Sequence
@@ -26,7 +27,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from solver_cases import CASES, LONG_FITS, Case, table
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 SIZES = (200, 2000)
 LONG_SIZES = (10_000, 30_000, 100_000)
@@ -44,13 +45,11 @@ class Entry(NamedTuple):
     objective: float
 
 
-def best_time(run: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
+def best_time(run: Callable[[], Any]) -> float:
     """The shortest of five runs or more, or of fewer when they are slow."""
     times: list[float] = []
     while sum(times) < (1.0 if len(times) < 5 else 0.05):
-        start = clock()
-        run()
-        times.append(clock() - start)
+        times.append(timeit.timeit(run, timer=time.process_time, number=1))
     return min(times)
 
 
@@ -100,6 +99,12 @@ def ms(seconds: float) -> str:
     return f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f}"
 
 
+def summarise(ratios: dict[str, float]) -> None:
+    worst = max(ratios, key=ratios.__getitem__)
+    print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios.values()):.2f}.")
+    print(f"Worst: {ratios[worst]:.2f} ({worst}).")
+
+
 @threadpool_limits.wrap(1)
 def peers(names: Sequence[str]) -> None:
     heading("Beside the fastest peer", "Fit", "Setting", "n", "ms", "Peer", "Peer's ms", "Ratio")
@@ -117,11 +122,10 @@ def peers(names: Sequence[str]) -> None:
         ratios[f"{name}, {case.setting}, n = {n:,}"] = ratio = seconds / peer.seconds
         without_cvxpy += [ratio] * (peer.name != "cvxpy")
         row(name, case.setting, f"{n:,}", ms(seconds), peer.name, ms(peer.seconds), f"{ratio:.2g}")
-    worst = max(ratios, key=ratios.__getitem__)
-    print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios.values()):.2f}.")
+    summarise(ratios)
     if without_cvxpy:
-        print(f"Without the rows against cvxpy: {statistics.geometric_mean(without_cvxpy):.2f}.")
-    print(f"Worst: {ratios[worst]:.2f} ({worst}).")
+        mean = statistics.geometric_mean(without_cvxpy)
+        print(f"Geometric mean without the rows against cvxpy: {mean:.2f}.")
 
 
 def peak_megabytes(run: Callable[[], Any]) -> float:
@@ -138,9 +142,9 @@ def growth(names: Sequence[str]) -> None:
         "Growth with n, for 20 features (linear is 10×)",
         "Fit",
         *(f"ms at {n:,}" for n in LONG_SIZES),
-        "Growth",
-        f"Peak MB at {LONG_SIZES[-1]:,}",
-        "Growth",
+        "Growth in time",
+        *(f"Peak MB at {n:,}" for n in (LONG_SIZES[0], LONG_SIZES[-1])),
+        "Growth in memory",
     )
     for label, (kind, fit) in LONG_FITS.items():
         if label.split(",")[0] in names:
@@ -148,22 +152,37 @@ def growth(names: Sequence[str]) -> None:
             times = [best_time(run) for run in runs]
             least, most = peak_megabytes(runs[0]), peak_megabytes(runs[-1])
             slower, larger = f"{times[-1] / times[0]:.1f}×", f"{most / least:.1f}×"
-            row(label, *map(ms, times), slower, f"{most:.0f}", larger)
+            row(label, *map(ms, times), slower, f"{least:.1f}", f"{most:.0f}", larger)
+
+
+def typical_time(run: Callable[[], Any], blas_threads: int) -> float:
+    """The median time on the clock: threads cost a wait now and then, which the best run hides."""
+    times: list[float] = []
+    with threadpool_limits(blas_threads):
+        while len(times) < 5 or sum(times) < 0.3:
+            times.append(timeit.timeit(run, number=1))
+    return statistics.median(times)
 
 
 def threads(names: Sequence[str]) -> None:
-    cores = os.cpu_count()
-    columns = (f"n = {n:,}" for n in SIZES)
-    heading(f"Elapsed time on {cores} BLAS threads, the default, over that on one", "Fit", *columns)
+    # OpenBLAS starts a thread for each core, unless the environment says otherwise.
+    with threadpool_limits(os.cpu_count()):
+        most = max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+    heading(
+        f"One BLAS thread beside {most}, the default (median time on the clock)",
+        "Fit",
+        *(f"{what}, n = {n:,}" for n in SIZES for what in ("ms on one", f"{most} over one")),
+    )
+    ratios = {}
     for name in names:
-        ratios = []
+        cells = []
         for n in SIZES:
             run = CASES[name](n, False).ours
-            with threadpool_limits(1):
-                alone = best_time(run, time.perf_counter)
-            with threadpool_limits(cores):
-                ratios.append(best_time(run, time.perf_counter) / alone)
-        row(name, *(f"{ratio:.2f}" for ratio in ratios))
+            alone = typical_time(run, 1)
+            ratios[f"{name}, n = {n:,}"] = ratio = typical_time(run, most) / alone
+            cells += [ms(alone), f"{ratio:.2f}"]
+        row(name, *cells)
+    summarise(ratios)
 
 
 def import_time(modules: Sequence[str]) -> tuple[float, list[str]]:

@@ -20,10 +20,9 @@ def numbers(name: str, values: ArrayLike) -> Array:
         if given.dtype.kind in "cmM":
             raise TypeError(f"it holds {given.dtype} values")
         array = given.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a table or list of real numbers: {error}.") from None
-    if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked entries. Drop those rows or fill them in.")
+    _refuse_masked(name, values)
     if not np.isfinite(array).all():
         place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
         entry = f"{name}{list(place)}" if place else name
@@ -68,14 +67,25 @@ def regression_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 def labels(values: ArrayLike, name: str = "y", rows: int | None = None) -> Labels:
     """One class label a point, none of them missing."""
-    array = _flat(name, np.asarray(values), rows)
+    try:
+        given = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} must hold one value a point: {error}") from None
+    _refuse_masked(name, values)
+    array = _flat(name, given, rows)
     if array.dtype.kind == "f":
         numbers(name, array)
-    elif array.dtype.kind in "OU":
-        # numpy turns a NaN in a list of strings into "nan", so look at what was given.
+    elif array.dtype.kind in "OUmM":
+        # numpy turns a NaN or a number in a list of strings into text, so look at what was given.
         for row, label in enumerate(np.asarray(values, dtype=object).ravel()):
-            if not isinstance(label, str) and _is_missing(label):
+            if isinstance(label, str):
+                continue
+            if _is_missing(label):
                 raise ValueError(f"{name}[{row}] is {label}. Drop that row or give it a label.")
+            if array.dtype.kind == "U":
+                raise ValueError(
+                    f"{name}[{row}] is {label!r}, among strings. Use all numbers or all strings."
+                )
     return array
 
 
@@ -145,6 +155,11 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
     if not (isinstance(value, str) and value in choices):
         raise ValueError(f"{name} is {value!r}, but it must be one of {list(choices)}.")
     return value
+
+
+def _refuse_masked(name: str, values: ArrayLike) -> None:
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries. Drop those rows or fill them in.")
 
 
 def _is_real(value: object) -> bool:

@@ -19,6 +19,8 @@ def log_bernoulli(y: ArrayLike, p: ArrayLike) -> Array:
     `p` is one probability, or an array of them that broadcasts against `y`.
     """
     y, p = _checks.numbers("y", y), _checks.numbers("p", p)
+    if any(a != b and 1 not in (a, b) for a, b in zip(y.shape[::-1], p.shape[::-1], strict=False)):
+        raise ValueError(f"p has shape {p.shape} and y {y.shape}. Give one p, or one for each y.")
     if len(strays := y[(y != 0) & (y != 1)]):
         raise ValueError(f"y holds {strays[0]:g}, but it must hold 1 for heads and 0 for tails.")
     if len(strays := p[(p < 0) | (p > 1)]):

@@ -17,8 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlbook._checks import Array, Indices
-from mlbook._solvers.lazy_gram import LazyGram
-from mlbook._solvers.linear_algebra import solve_shifted
+from mlbook._solvers.lazy_gram import LazyGram, SubsetSystems
 from mlbook.models import ConvergenceError
 
 _FEW_POINTS = 300
@@ -77,7 +76,7 @@ class _Problem:
 
         `corner` lists the points whose α ended the last round between its bounds.
         """
-        goal = fit
+        goal, systems = fit, SubsetSystems(self.K, 1 / stiffness)
         for step in range(_MOST_STEPS):
             wish = anchor + stiffness * self.residuals(fit)
             if step == 0 and corner is not None:  # the best guess is that no point changes side
@@ -85,7 +84,7 @@ class _Problem:
                 wanted[corner] = wish[corner]
             else:
                 wanted, corner = self.clip(wish), self._corner(wish)
-            goal = self._newton(fit, goal, wanted, corner, stiffness)
+            goal = self._newton(fit, goal, wanted, corner, systems)
 
             new_wish = anchor + stiffness * self.residuals(goal)
             granted = self.clip(new_wish)
@@ -109,7 +108,7 @@ class _Problem:
         return inside if len(inside) else excess.argmin(axis=0, keepdims=True)
 
     def _newton(
-        self, fit: _Fit, last: _Fit, wanted: Array, corner: Indices, stiffness: float
+        self, fit: _Fit, last: _Fit, wanted: Array, corner: Indices, systems: SubsetSystems
     ) -> _Fit:
         """The solution if no point changes side. Few αᵢ differ from `last`, so Kα is cheap."""
         alpha = wanted.copy()
@@ -117,10 +116,10 @@ class _Problem:
         bumps = last.bumps + self.K @ (alpha - last.alpha)
         # At the corner, (K + I/σ)·change + shift = shortfall. Then Σα = 0 settles w₀'s shift.
         score_gap = (fit.bumps - bumps) + (fit.intercept - last.intercept)
-        shortfall = score_gap + (wanted - alpha) / stiffness
+        shortfall = score_gap + (wanted - alpha) * systems.shift
         right = np.ones((2, len(corner)))
         right[0] = shortfall[corner]
-        unshifted, per_shift = solve_shifted(self.K.block(corner), 1 / stiffness, right.T).T
+        unshifted, per_shift = systems.solve(corner, right.T).T
         shift = float((alpha.sum() + unshifted.sum()) / per_shift.sum())
         change = np.zeros(len(alpha))
         change[corner] = unshifted - shift * per_shift

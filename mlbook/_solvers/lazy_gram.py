@@ -1,12 +1,18 @@
-"""A Gram matrix that computes only the rows that are asked for."""
+"""A Gram matrix that computes only the rows that are asked for, and systems on parts of it."""
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.lapack import dpotrs, dtrtrs
 
 from mlbook._checks import Array, Indices
+from mlbook._solvers.linear_algebra import shifted_factor
+
+Mask = NDArray[np.bool_]
 
 _ROWS_AT_A_TIME = 64  # few enough to stay in the processor's cache
+_QUICK_TO_FACTORISE = 200  # points
 
 
 class LazyGram:
@@ -36,12 +42,11 @@ class LazyGram:
             return vector[rows] @ self.store[places]
         return vector[self.stored] @ self.store[: len(self.stored)]
 
-    def block(self, chosen: Indices) -> Array:
-        """The entries whose row and column are both among `chosen`."""
-        places, block = self._places_of(chosen), np.empty((len(chosen), len(chosen)))
-        for start in range(0, len(chosen), _ROWS_AT_A_TIME):
+    def block(self, rows: Indices, columns: Indices) -> Array:
+        places, block = self._places_of(rows), np.empty((len(rows), len(columns)))
+        for start in range(0, len(rows), _ROWS_AT_A_TIME):
             part = slice(start, start + _ROWS_AT_A_TIME)
-            self.store[places[part]].take(chosen, axis=1, out=block[part], mode="clip")
+            self.store[places[part]].take(columns, axis=1, out=block[part], mode="clip")
         return block
 
     def _places_of(self, rows: Indices) -> Indices:
@@ -52,3 +57,48 @@ class LazyGram:
             self.places[new] = np.arange(used, used + len(new))
             self.stored = np.append(self.stored, new)
         return self.places[rows]
+
+
+class SubsetSystems:
+    """Solves (K + `shift`·I)x = b on one subset of the points after another.
+
+    Consecutive subsets differ little, so one Cholesky factor serves several of them.
+    """
+
+    def __init__(self, K: LazyGram, shift: float) -> None:
+        self.K, self.shift = K, shift
+        self.base, self.factor = np.empty(0, dtype=np.intp), np.empty((0, 0))
+
+    def solve(self, subset: Indices, right: Array) -> Array:
+        """`subset` is sorted, and `right` has a row for each of its points."""
+        if len(self.base) > _QUICK_TO_FACTORISE:
+            is_old, stays = np.isin(subset, self.base), np.isin(self.base, subset)
+            if np.count_nonzero(~is_old) + np.count_nonzero(~stays) < len(subset) / 8:
+                return self._with_border(subset[~is_old], is_old, stays, right)
+        self.base, self.factor = subset, shifted_factor(self.K.block(subset, subset), self.shift)
+        return dpotrs(self.factor, right, lower=True)[0]
+
+    def _with_border(self, new: Indices, is_old: Mask, stays: Mask, right: Array) -> Array:
+        """Border the factorised system with an equation for each point that has come or gone.
+
+        A new point brings its row of K, and one that has gone brings xᵢ = 0. Eliminating the
+        factorised part leaves a small system, its Schur complement.
+        """
+        gone, count = np.flatnonzero(~stays), len(new)
+        changes = count + len(gone)
+        rows = np.zeros((changes + right.shape[1], len(self.base)))
+        rows[:count] = self.K.block(new, self.base)
+        rows[np.arange(count, changes), gone] = 1
+        rows[changes:, stays] = right[is_old].T
+        reduced = dtrtrs(self.factor, rows.T, lower=True, overwrite_b=True)[0]
+
+        small = -reduced[:, :changes].T @ reduced
+        small[:count, :count] += self.K.block(new, new) + self.shift * np.eye(count)
+        small[:count, changes:] += right[~is_old]
+        border = np.linalg.solve(small[:, :changes], small[:, changes:])
+
+        rest = reduced[:, changes:] - reduced[:, :changes] @ border
+        solution = np.empty_like(right)
+        solution[is_old] = dtrtrs(self.factor, rest, lower=True, trans=1)[0][stays]
+        solution[~is_old] = border[:count]
+        return solution

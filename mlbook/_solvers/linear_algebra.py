@@ -4,7 +4,7 @@ LAPACK is called directly, because scipy's wrappers cost more than a small probl
 """
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrf, dposv
+from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
 
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
@@ -16,6 +16,11 @@ _POINTS_AT_A_TIME = 4096
 def triangle(tall: Array) -> Array:
     """The R of a QR factorisation: RᵀR = tallᵀ·tall, without the digits that squaring loses."""
     return np.triu(dgeqrf(tall, lwork=64 * tall.shape[1])[0][: tall.shape[1]])
+
+
+def least_squares(A: Array, b: Array) -> Array:
+    """The shortest x among those that bring Ax closest to b."""
+    return np.asarray(np.linalg.lstsq(A, b)[0], dtype=float)
 
 
 def batches(points: int) -> list[slice]:
@@ -39,13 +44,18 @@ def weighted_grams(features: Array, weights: Array) -> Array:
     return grams
 
 
-def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
-    """(`gram` + `shift`·I)⁻¹ `right`, by Cholesky. Overwrites `gram`."""
+def shifted_factor(gram: Array, shift: float | Array) -> Array:
+    """Cholesky's L, with LLᵀ = `gram` + `shift`·I, in the lower half of the overwritten `gram`."""
     gram.flat[:: len(gram) + 1] += shift
-    _, solution, failed = dposv(gram.T, right, lower=True, overwrite_a=True)
+    factor, failed = dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)
     if failed:
         raise ConvergenceError(
             "Rounding errors in the Gram matrix outweigh the penalty. "
             "Standardise X, or make the penalty stronger."
         )
-    return solution
+    return factor
+
+
+def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
+    """(`gram` + `shift`·I)⁻¹ `right`. Overwrites `gram`."""
+    return dpotrs(shifted_factor(gram, shift), right, lower=True)[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlbook._checks import Array
 from mlbook._solvers import interior_point
+from mlbook._solvers.linear_algebra import least_squares
 from mlbook.models import ConvergenceError
 
 Solver = Callable[[Array, Array], tuple[Array, float]]
@@ -26,11 +27,11 @@ def on_working_set(solve: Solver, X: Array, signs: Array) -> tuple[Array, float,
     chosen = np.zeros(len(X), dtype=bool)
     chosen[:: max(1, len(X) // _FIRST_SAMPLE)] = True
     chosen[[signs.argmin(), signs.argmax()]] = True
-    while (size := np.count_nonzero(chosen)) < len(X) / 4:
+    while (size := int(np.count_nonzero(chosen))) < len(X) / 4:
         w, w0 = solve(X[chosen], signs[chosen])
         z = signs * (X @ w + w0)
         waiting = np.where(chosen, np.inf, z)
-        intruders = np.count_nonzero(waiting < 1 - 1e-12)
+        intruders = int(np.count_nonzero(waiting < 1 - 1e-12))
         if not intruders:
             return w, w0, z
         # Growing by a quarter at least keeps the total work linear in n.
@@ -79,7 +80,7 @@ def hard_margin(X: Array, signs: Array, intercept: bool) -> tuple[Array, float] 
         return None
     if solution := _touch_nearest_points(w / sizes, X, signs, intercept):
         # The hard margin's pulls add up to 2‖w‖², so at a higher cost no slack is worth buying.
-        w, _ = soft_margin(X, signs, intercept, slack_cost=4 * solution[0] @ solution[0])
+        w, _ = soft_margin(X, signs, intercept, slack_cost=4 * float(solution[0] @ solution[0]))
         solution = _touch_nearest_points(w, X, signs, intercept)
         if solution and math.hypot(*solution[0]) <= (1 + _TOLERANCE) * math.hypot(*w):
             return solution
@@ -104,10 +105,10 @@ def _closest_approach(X: Array, signs: Array, intercept: bool) -> tuple[Array, A
     support = np.flatnonzero(shares)
     X, signs, shares = X[support], signs[support], shares[support] / shares.sum()
     if not intercept:
-        return np.linalg.lstsq(X, signs)[0], (shares * signs) @ X
+        return least_squares(X, signs), (shares * signs) @ X
     shares /= 1 + signs * (signs @ shares)  # exactly half to each class
     # Subtracting one support vector's equation from the others removes w₀.
-    return np.linalg.lstsq(X[1:] - X[0], signs[1:] - signs[0])[0], (shares * signs) @ X
+    return least_squares(X[1:] - X[0], signs[1:] - signs[0]), (shares * signs) @ X
 
 
 def _touch_nearest_points(

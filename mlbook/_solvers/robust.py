@@ -4,6 +4,7 @@ import numpy as np
 
 from mlbook._checks import Array
 from mlbook._solvers.interior_point import minimise
+from mlbook._solvers.linear_algebra import least_squares
 from mlbook._solvers.scaling import ScaledProblem
 from mlbook.models import LinearModel
 
@@ -56,7 +57,7 @@ def _through_points(basis: Array, y: Array, w: Array, pull: Array, tau: float) -
     r = y - basis @ w
     # Either a point's residual vanishes, or its pull's distance from a wall does.
     touching = np.abs(r) < np.minimum(tau - pull, pull - tau + 1) * np.abs(r).mean()
-    exact = w + np.linalg.lstsq(basis[touching], r[touching])[0]
+    exact = w + least_squares(basis[touching], r[touching])
     return exact if loss(y - basis @ exact) <= loss(r) * (1 + 1e-12) else w
 
 

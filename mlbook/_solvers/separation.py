@@ -64,7 +64,7 @@ def _is_in_a_bowl(risk: LinearRisk, theta: Array) -> bool:
 def _refuse_if_separable(features: Array, losses: Array, names: Labels, positions: Indices) -> None:
     # Zoom in on the contested points, so that a far outlier does not make them all look tied.
     contested = np.vstack([features.T[losses > 1e-6], 1e-4 * np.eye(len(features))])
-    points: Array = np.linalg.solve(triangle(contested).T, features).T
+    points = np.asarray(np.linalg.solve(triangle(contested).T, features).T, dtype=float)
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
     margins = _harmless_margins(points, positions, len(names))
     if margins.max() > 1000 * _TIE:

@@ -11,7 +11,7 @@ from mlbook import _checks
 from mlbook._checks import Array, Indices
 from mlbook._solvers import kernel_logistic, kernel_svm, margins, precision
 from mlbook._solvers.lazy_gram import LazyGram
-from mlbook._solvers.linear_algebra import GRAM_ROUNDING, solve_shifted
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, least_squares, solve_shifted
 from mlbook._solvers.scaling import scaled_problem
 from mlbook.classification import fit_logistic
 from mlbook.features import Standardiser
@@ -38,7 +38,7 @@ def fit_kernel_ridge(
     gram = _training_gram(kernel, _within_limit(X))
     if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
         w = fit_ridge(features, y, lam=max(lam, _LEAST_LAM), intercept=False).weights
-        return KernelModel(kernel, X, np.linalg.lstsq(features.T, w)[0], _weights=w)
+        return KernelModel(kernel, X, least_squares(features.T, w), _weights=w)
     if lam > 1e-10 * gram.diagonal().max():
         return KernelModel(kernel, X, solve_shifted(gram, n * lam, y))
 
@@ -64,8 +64,9 @@ def fit_kernel_logistic(
     gram = _training_gram(kernel, _within_limit(X))
     if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
         w = fit_logistic(features, signs, lam=lam, intercept=False).weights
-        alpha = np.linalg.lstsq(features.T, w)[0]
-        return KernelLogisticClassifier(kernel, X, alpha, classes, _weights=w)
+        return KernelLogisticClassifier(
+            kernel, X, least_squares(features.T, w), classes, _weights=w
+        )
     if kernel_logistic.is_quicker_in_alpha(gram, lam):
         alpha = kernel_logistic.in_alpha(gram, signs, lam)
     else:
@@ -91,11 +92,8 @@ def fit_kernel_svm(
         k = k.after(Standardiser(X.mean(axis=0), np.ones(X.shape[1])))
     size = k(X[[np.abs(X).sum(axis=1).argmax()]]).item() if k._is_proven else 0
     if (features := _features_if_far(k, X, size, 1 / slack_cost)) is not None:
-        centre = features.mean(axis=0)
-        w, w0, pulls = margins.soft_margin_and_pulls(features - centre, signs, True, slack_cost)
-        beyond = signs * ((features - centre) @ w + w0) > 1 + 1e-6
-        alpha = np.where(beyond, 0, signs * pulls / 2)
-        return KernelSVM(k, X, alpha, float(w0 - centre @ w), classes, _weights=w)
+        alpha, intercept, w = _svm_on_features(features, signs, slack_cost)
+        return KernelSVM(k, X, alpha, intercept, classes, _weights=w)
     checked = None if k._is_proven else _training_gram(k, X)
 
     def entries(rows: Indices, columns: Indices) -> Array:
@@ -128,11 +126,26 @@ def _features_if_far(kernel: Kernel, X: Array, size: float, lam: float) -> Array
 
     K squares the features, and so loses twice the digits that they do to a distant origin.
     """
-    if size <= 1e8 * max(lam, 1e-6) or (features := kernel._features(X)) is None:
+    if size <= max(1e8 * lam, 1e6) or (features := kernel._features(X)) is None:
         return None
     problem = scaled_problem(features, np.ones(len(X)), intercept=False)
     lost = precision.with_hidden_directions(problem, np.array([max(lam, _LEAST_LAM)]), power=2)
     return None if lost else features
+
+
+def _svm_on_features(
+    features: Array, signs: Array, slack_cost: float
+) -> tuple[Array, float, Array]:
+    """α, w₀ and w, from the linear SVM's solver."""
+    centre = features.mean(axis=0)
+    centred = features - centre
+    w, w0, pulls = margins.soft_margin_and_pulls(centred, signs, True, slack_cost)
+    z = signs * (centred @ w + w0)
+    # The pulls of points beyond the street only come near zero. Those on its edge take them over.
+    alpha, edge = np.where(z > 1 + 1e-6, 0, signs * pulls / 2), np.abs(z - 1) <= 1e-6
+    sums = np.vstack([centred.T, np.ones(len(z))])
+    alpha[edge] += least_squares(sums[:, edge], np.append(w, 0) - sums @ alpha)
+    return alpha, float(w0 - centre @ w), w
 
 
 def _through_features(

@@ -31,8 +31,14 @@ class _Expansion(FrozenArrays):
         parts = (X[start : start + rows] for start in range(0, len(X), rows))
         if self._weights is None:
             return np.concatenate([alpha @ self.kernel(points, part) for part in parts])
-        tables = (self.kernel._features(np.vstack([self.points[0], part])) for part in parts)
-        return np.concatenate([(table @ self._weights)[1:] for table in tables])
+        return np.concatenate([self._explicit_features(part) @ self._weights for part in parts])
+
+    def _explicit_features(self, X: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            table = self.kernel._features(np.vstack([self.points[0], X]))
+        if table is None or not np.isfinite(table).all():
+            raise ValueError(f"{self.kernel} overflows on inputs as large as {np.abs(X).max():g}.")
+        return table[1:]
 
 
 @dataclass(frozen=True, eq=False)

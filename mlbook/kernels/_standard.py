@@ -107,7 +107,9 @@ def _turned(X: Array) -> Array:
     normal, axis = X[0].copy(), np.abs(X[0]).argmax()
     normal[axis] += np.copysign(np.linalg.norm(normal), normal[axis])
     normal /= np.linalg.norm(normal) or 1
-    return X - 2 * np.outer(X @ normal, normal)
+    turned = X - 2 * np.outer(X @ normal, normal)
+    # Points on one line through the origin must not gain a second coordinate from rounding.
+    return np.where(np.abs(turned) > 8 * np.finfo(float).eps * np.abs(X), turned, 0)
 
 
 def _distances(A: Array, B: Array, metric: str) -> Array:

@@ -6,6 +6,9 @@ from numpy.typing import ArrayLike
 from mlbook import _checks
 from mlbook._checks import Array, Labels
 from mlbook.features import Standardiser, fit_standardiser
+from mlbook.networks._shapes import MOST_VALUES
+
+_MOST_CLASSES = 1000
 
 
 class StandardisedData:
@@ -14,12 +17,7 @@ class StandardisedData:
     def __init__(
         self, X: ArrayLike, y: ArrayLike, loss: str, validation: tuple[ArrayLike, ArrayLike] | None
     ) -> None:
-        self.classes = None if loss == "squared" else _checks.classes(y)[0]
-        if self.classes is not None and loss == "logistic" and len(self.classes) > 2:
-            raise ValueError(
-                f'y holds {len(self.classes)} classes, but loss="logistic" is for two. '
-                'Use loss="cross_entropy".'
-            )
+        self.classes = None if loss == "squared" else _classes(y, loss)
         x, targets = as_columns(X, y, loss, self.classes)
         # A column that is nearly always 0, like a corner pixel, has so small a deviation that its
         # rare values would swamp the other inputs. So no value is scaled to beyond ±3.
@@ -64,6 +62,21 @@ class StandardisedData:
     def _standardise(self, x: Array, y: Array) -> tuple[Array, Array]:
         y = (y - self._y_mean[:, None]) / self.y_scale
         return np.ascontiguousarray(self._inputs(x.T).T), np.ascontiguousarray(y)
+
+
+def _classes(y: ArrayLike, loss: str) -> Labels:
+    names, positions = _checks.classes(y)
+    if len(names) > (most := min(_MOST_CLASSES, MOST_VALUES // len(positions))):
+        raise ValueError(
+            f"y holds {len(names):,} different labels, and on {len(positions):,} rows the limit is "
+            f'{most:,} classes. If y is a quantity, use loss="squared".'
+        )
+    if loss == "logistic" and len(names) > 2:
+        raise ValueError(
+            f'y holds {len(names)} classes, but loss="logistic" is for two. '
+            'Use loss="cross_entropy".'
+        )
+    return names
 
 
 def as_columns(

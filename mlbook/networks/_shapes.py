@@ -11,7 +11,7 @@ from mlbook._checks import Array
 from mlbook.networks._parts import ACTIVATIONS
 
 _MOST_PARAMETERS = 10_000_000
-_MOST_VALUES = 100_000_000  # 800 MB of floats
+MOST_VALUES = 100_000_000  # 800 MB of floats
 
 
 def activations(given: str | Sequence[str], hidden_layers: int) -> tuple[str, ...]:
@@ -35,10 +35,10 @@ def sizes(inputs: int, widths: Sequence[int], outputs: int, points: int) -> list
         )
     units = [inputs, *(_checks.count(f"widths[{i}]", m) for i, m in enumerate(widths)), outputs]
     parameters = sum((before + 1) * after for before, after in pairwise(units))
-    if parameters > _MOST_PARAMETERS or points * sum(units[1:]) > _MOST_VALUES:
+    if parameters > _MOST_PARAMETERS or points * sum(units[1:]) > MOST_VALUES:
         raise ValueError(
             f"widths is {widths!r}, which on {points:,} rows passes the limit of "
-            f"{_MOST_PARAMETERS:,} parameters or {_MOST_VALUES:,} rows × units. "
+            f"{_MOST_PARAMETERS:,} parameters or {MOST_VALUES:,} rows × units. "
             "Use narrower layers or fewer rows."
         )
     return units

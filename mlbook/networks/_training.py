@@ -24,7 +24,7 @@ class Trainer:
       million for rows × units.
     - `activation`: a name in `ACTIVATIONS`, or one for each hidden layer.
     - `loss`: "squared" for numbers (summed over the columns of `y`, if it has several),
-      "logistic" for two classes, "cross_entropy" for any number.
+      "logistic" for two classes, "cross_entropy" for up to 1,000.
     - `optimiser`: "adam", or "descent" for plain steps of `learning_rate` times the gradient.
     - `batch_size`: the rows behind each update; None for all of them.
     - `lam`: the weight decay λ. Biases are not penalised.
@@ -76,7 +76,7 @@ class Trainer:
             W[:] = self._random.normal(0, initial_scale / np.sqrt(W.shape[1]), W.shape)
         self._decay, by_layer, _ = _zeros(sizes)
         for decay, units in zip(by_layer, data.weight_units(len(by_layer)), strict=True):
-            decay[:] = 2 * _checks.non_negative("lam", lam) * (units / data.y_scale) ** 2
+            decay[:] = 2 * (_checks.non_negative("lam", lam) ** 0.5 * units / data.y_scale) ** 2
 
         self.epochs: list[int] = []
         self.training_losses: list[float] = []

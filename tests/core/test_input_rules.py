@@ -156,6 +156,7 @@ def test_a_table_of_the_wrong_shape_or_type_is_refused(fit):
         (X, Y[:-1], r"y has 7 \w+ for 8 points"),
         ([[1, 2], [3]], [0, 1], "X must be"),
         (["low", "high"], [0, 1], "X must be"),
+        ([10**400, 1], [0, 1], "X must be"),
         (X + 1j, Y, "X must be"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -212,6 +213,10 @@ def test_labels_that_cannot_be_classes_are_refused(fit):
         (["a", None, *"aabbbb"], r"y\[1\] is None"),
         (["a", np.nan, *"aabbbb"], r"y\[1\] is nan"),
         (np.array([0] * 4 + ["b"] * 4, dtype=object), "cannot be sorted"),
+        ([0, "b"] * 4, r"y\[0\] is 0, among strings"),
+        ([[0], [0, 1]] * 4, "y must hold one value a point"),
+        (np.ma.masked_equal(Y, 1), "y has masked entries"),
+        (np.array(["2020", "NaT"] * 4, dtype="datetime64[Y]"), r"y\[1\] is None"),
         (np.column_stack([Y, Y]), r"y has shape \(8, 2\)"),
     ]:
         with pytest.raises(ValueError, match=message):

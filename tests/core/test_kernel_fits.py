@@ -100,6 +100,19 @@ def test_ridge_fits_no_worse_as_lam_falls_to_zero(bandwidth):
     assert np.all(np.diff(errors) < 1e-3)
 
 
+@pytest.mark.parametrize("size", [1, 1e5])
+@pytest.mark.parametrize("direction", [[1, 3], [0.7, -0.1, 1e-3]])
+def test_linear_ridge_on_collinear_columns_does_not_fit_their_rounding(size, direction):
+    x = X[:, 0]
+    model = fit_kernel_ridge(size * np.outer(x, direction), y, kernel=Linear(), lam=0)
+    assert_allclose(model.predict([size * np.array(direction)]), x @ y / (x @ x))
+
+
+def test_a_prediction_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="overflows on inputs as large as 1e"):
+        RIDGE(X + 1e5, y, kernel=Polynomial(2)).predict([[1e200, 1]])
+
+
 def test_linear_ridge_on_timestamps_matches_the_formula():
     t, target = 1.7e12 + 6e4 * np.arange(5), np.array([10, 13, 14, 19, 19])
     model = fit_kernel_ridge(t, target, kernel=Linear(), lam=0.1)
@@ -142,12 +155,12 @@ def test_polynomial_classifiers_settle_down_as_the_origin_recedes(fit):
 @each_fit
 def test_explicit_features_give_the_fit_and_the_alpha_that_the_gram_matrix_does(fit):
     strength = {"slack_cost": 1e3} if fit is SVM else {"lam": 1e-3}
-    explicit = fit(X + 15, y, kernel=Polynomial(2), **strength)
-    from_gram = fit(X + 15, y, kernel=lambda A, B: (1 + A @ B.T) ** 2, **strength)
+    explicit = fit(X + 25, y, kernel=Polynomial(2), **strength)
+    from_gram = fit(X + 25, y, kernel=lambda A, B: (1 + A @ B.T) ** 2, **strength)
     assert explicit._weights is not None
-    assert_allclose(scores(explicit, NEW + 15), scores(from_gram, NEW + 15), atol=1e-3)
-    bumps = Polynomial(2)(NEW + 15, X + 15) @ explicit.alpha + getattr(explicit, "intercept", 0)
-    assert_allclose(bumps, scores(explicit, NEW + 15), atol=1e-2)
+    assert_allclose(scores(explicit, NEW + 25), scores(from_gram, NEW + 25), atol=1e-3)
+    bumps = Polynomial(2)(NEW + 25, X + 25) @ explicit.alpha + getattr(explicit, "intercept", 0)
+    assert_allclose(bumps, scores(explicit, NEW + 25), atol=1e-3)
 
 
 @pytest.mark.parametrize("fit", [RIDGE, LOGISTIC])
@@ -202,6 +215,12 @@ def test_svm_reaches_the_optimum_on_noise_with_ties_and_rare_classes(
     rng = np.random.default_rng(n)
     labels = np.append([1, -1], np.where(rng.random(n - 2) < share, 1, -1))
     assert_svm_is_optimal(rng.normal(size=(n, 2)).round(decimals), labels, kernel, 10**power)
+
+
+@pytest.mark.parametrize("slack_cost", [1, 1e4])
+def test_svm_reaches_the_optimum_with_hundreds_of_points_on_the_edge_of_its_street(slack_cost):
+    points, labels = moons(700)
+    assert_svm_is_optimal(points.round(2), labels, RBF(0.07), slack_cost)
 
 
 def test_linear_svm_reaches_the_optimum_on_unscaled_columns():

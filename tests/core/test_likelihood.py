@@ -65,3 +65,8 @@ def test_a_certain_toss_costs_nothing_and_an_impossible_one_everything():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_tosses_and_probabilities_of_unequal_lengths_are_refused():
+    with pytest.raises(ValueError, match=r"p has shape \(2,\) and y \(3,\)"):
+        log_bernoulli([0, 1, 1], [0.2, 0.3])

@@ -270,3 +270,15 @@ def test_layers_that_do_not_chain_and_losses_that_do_not_suit_are_refused():
         Network([np.ones((3, 2)), np.ones((1, 2))], [np.ones(3), np.ones(1)], "tanh")
     with pytest.raises(ValueError, match="1 output"):
         backpropagate(Network([[[1.0]]], [[0.0]], ()), [1], [0], loss="cross_entropy")
+
+
+def test_a_quantity_passed_as_classes_is_refused_before_anything_is_allocated():
+    x = np.arange(200_000.0)
+    with pytest.raises(ValueError, match=r'200,000 different labels.*loss="squared"'):
+        fit_network(x, x, loss="cross_entropy")
+
+
+def test_tiny_units_give_the_same_network():
+    x, y = np.arange(5.0), [0, 1, 4, 9, 16]
+    tiny = fit_network(1e-200 * x, y, epochs=5)
+    assert_allclose(tiny.predict(1e-200 * x), fit_network(x, y, epochs=5).predict(x))
