@@ -10,7 +10,6 @@ from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 
 GRAM_ROUNDING = 2e-14  # of a Gram matrix and its factor, relative to the diagonal
-_POINTS_AT_A_TIME = 4096
 
 
 def triangle(tall: Array) -> Array:
@@ -23,9 +22,9 @@ def least_squares(A: Array, b: Array) -> Array:
     return np.asarray(np.linalg.lstsq(A, b)[0], dtype=float)
 
 
-def batches(points: int) -> list[slice]:
+def batches(points: int, size: int = 4096) -> list[slice]:
     """Runs of points short enough to stay in the processor's cache, so that time grows linearly."""
-    return [slice(i, i + _POINTS_AT_A_TIME) for i in range(0, points, _POINTS_AT_A_TIME)]
+    return [slice(start, start + size) for start in range(0, points, size)]
 
 
 def weighted_gram(features: Array, weights: Array) -> Array:
@@ -35,12 +34,16 @@ def weighted_gram(features: Array, weights: Array) -> Array:
 
 
 def weighted_grams(features: Array, weights: Array) -> Array:
-    """`weighted_gram` for each row of `weights`. It loops over whichever table has fewer rows."""
-    if len(weights) <= len(features):
+    """`weighted_gram` for each row of `weights`."""
+    if len(weights) <= max(len(features), 10):
         return np.array([weighted_gram(features, row) for row in weights])
+    # With so many rows of weights, it pays to multiply each pair of features just once.
+    j, k = np.triu_indices(len(features))
     grams = np.empty((len(weights), len(features), len(features)))
-    for j, feature in enumerate(features):
-        grams[:, j, j:] = grams[:, j:, j] = weights @ (feature * features[j:]).T
+    grams[:, j, k] = grams[:, k, j] = sum(
+        weights[:, part] @ (features[j, part] * features[k, part]).T
+        for part in batches(features.shape[1], 256)
+    )
     return grams
 
 
