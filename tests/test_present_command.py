@@ -134,6 +134,12 @@ def test_a_lab_carries_what_to_try_in_it_and_no_other_labs():
     assert [slide.try_it for slide in slides[1:]] == ["**Try it.** Two\nlines.", "", ""]
 
 
+def test_punctuation_stays_with_its_formula():
+    assert (
+        to_html("If $a<b$, stop.").strip() == '<p>If <span class="maths">$a&lt;b$,</span> stop.</p>'
+    )
+
+
 def test_a_pasted_picture_shows_and_a_lost_one_is_named():
     cell = prose("# Title\n\n![](attachment:here.png) ![](attachment:lost.png)")
     cell.attachments = {"here.png": {"image/png": "AAAA"}}

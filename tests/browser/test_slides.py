@@ -132,7 +132,7 @@ def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
             check_layout(slide, SMALLEST_TYPE * (0.8 if kind == "lab" else 1))
             turn_while_playing(slide)
 
-    cells = _book.read(path).cells
+    cells = [c for c in _book.read(path).cells if "no-slide" not in c.metadata.get("tags", ())]
     source = "\n".join(cell.source for cell in cells)
     assert "error" not in seen
     assert seen.count("lab") == len(re.findall(r"^@lab\(", source, re.M))
