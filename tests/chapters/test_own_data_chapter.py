@@ -139,6 +139,13 @@ def test_a_long_table_is_compared_on_a_sample_and_refitted_on_every_training_row
     assert_allclose(names["predicted"], theirs.predict(names["X_test"]))
 
 
+def test_a_penalty_that_suits_a_sample_lets_the_network_find_a_pattern_in_the_whole():
+    X = np.random.default_rng(0).normal(size=(40_000, 20))
+    y = (X[:, 0] * X[:, 1] > 0).astype(int)
+    model = run(CHAPTER)["network"](X[1000:], y[1000:], 0.01)
+    assert np.mean(model.predict(X[:1000]) != y[:1000]) < 0.2
+
+
 @pytest.mark.parametrize("target", ["number", "several"])
 def test_a_shut_test_set_shows_nothing_of_the_test_rows(target):
     fewer = [("ridge, lasso, kernel_ridge, network]", "ridge]"), ("kernel_svm, network]", "]")]
