@@ -55,6 +55,8 @@ def test_any_correct_solution_passes_every_time(chapter, attempt):
         (lambda r: r[:, None] ** 3, "should be an array of shape (2,), and yours is an array"),
         (lambda r: np.exp(3 * np.log(r)), "nan or inf"),
         (lambda r: r if r > 0 else -r, "np.where"),
+        (lambda r: r > 0 and r < 1, "(a > 0) & (b > 0)"),
+        (lambda r: np.max(0, r), "np.maximum(a, b)"),
         (lambda r: math.pow(r, 3), "numpy's functions take arrays"),
         (lambda r: r ^ 3, "`**`"),
         (lambda r: r * ..., "still waiting"),

@@ -102,5 +102,5 @@ def test_a_file_in_place_of_the_folder_is_refused(launches, tmp_path, capsys):
 
 
 def test_a_missing_extra_prints_its_install_command():
-    with pytest.raises(CommandError, match=r"-m pip install 'voila>="):
+    with pytest.raises(CommandError, match=r"-m pip install .*'voila>="):
         require_extra("slides", "a_module_that_is_not_installed")

@@ -1,6 +1,7 @@
 """The `mlbook` command: open, present and site."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -24,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ours, jupyters = _split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours)
     options.jupyter_options = jupyters
+    # For the kernels that we start: on small problems, threads only wait for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
         return options.run(options)
     except (CommandError, OSError) as error:
@@ -37,7 +40,8 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
     """Set aside what `open` hands to JupyterLab. argparse would take `--port 8890` for a folder."""
     if arguments[:1] != ["open"] or {"-h", "--help"} & set(arguments):
         return arguments, []
-    ours, jupyters = ["open", *{_open.COPY_ONLY} & set(arguments)], []
+    ours = ["open", *{_open.COPY_ONLY} & set(arguments)]
+    jupyters: list[str] = []
     for before, word in pairwise(word for word in arguments if word != _open.COPY_ONLY):
         is_value = before.startswith("--") and "=" not in before and not _open.is_switch(before)
         (jupyters if word.startswith("-") or is_value else ours).append(word)
