@@ -1,0 +1,94 @@
+"""The docs are true of the code, and their examples run."""
+
+import importlib.util
+import re
+import sys
+from pathlib import Path
+
+import build_api_reference
+import pytest
+from lab_trials import clipped_text
+from notebook_sources import notebook_from
+
+from mlbook import _book
+from mlbook.exercises._report import Status
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(r"^(`{3,})(\w*)\n(.*?)^\1$", page.read_text("utf-8"), re.M | re.S)
+    return [text for _, its_language, text in found if its_language == language]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_api_reference_has_not_drifted_from_the_docstrings():
+    advice = "run python scripts/build_api_reference.py"
+    assert build_api_reference.PAGE.read_text("utf-8") == build_api_reference.page(), advice
+
+
+def test_every_public_name_has_a_description():
+    page = build_api_reference.page()
+    assert re.findall(r"^- `.*`: $|^### .*\n\n\n", page, re.MULTILINE) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\(docs/(\w+\.md)\)", PAGES[0].read_text("utf-8"))
+    assert set(listed) == {page.name for page in PAGES[1:]}
+
+
+@pytest.fixture
+def example_chapter(tmp_path, monkeypatch):
+    """The chapter that the instructors' page writes, as a notebook, and the names it defines."""
+    page = ROOT / "docs" / "instructors.md"
+    [code] = blocks(page, "python")
+    (tmp_path / "averages.py").write_text(code, "utf-8")
+    name = "mlbook.exercises.averages"
+    specification = importlib.util.spec_from_file_location(name, tmp_path / "averages.py")
+    monkeypatch.setitem(sys.modules, name, importlib.util.module_from_spec(specification))
+    specification.loader.exec_module(sys.modules[name])
+
+    source = tmp_path / "10_averages.md"
+    source.write_text("\n".join(blocks(page, "markdown")), "utf-8")
+    book = [*sorted((ROOT / "notebooks" / "src").glob("0*.md")), source]
+    monkeypatch.setattr("notebook_sources.sources", lambda: book)
+    notebook = notebook_from(source)
+    return notebook, _book.run_cells(notebook)
+
+
+def test_the_example_chapter_has_a_slide_and_a_link(example_chapter):
+    cells = example_chapter[0].cells
+    [slide] = [cell for cell in cells if cell.metadata.get("tags") == ["slide"]]
+    assert slide.source.startswith("The **trimmed mean**")
+    assert any("[§1.5](01_regression.ipynb#1.5-" in cell.source for cell in cells)
+
+
+def test_the_example_lab_goes_from_the_mean_to_the_median(example_chapter):
+    trim = example_chapter[1]["trim"]
+    assert trim.frame().readout == "trimmed mean 8.0"
+    assert trim.frame(k=4).readout == "trimmed mean 5.0"
+    assert trim._canvas.backdrops_painted == 1
+    assert not clipped_text(trim)
+
+
+def test_the_example_exercise_tells_its_mistakes_from_a_right_answer(example_chapter):
+    names = example_chapter[1]
+    exercise = names["chapter"]._exercises["trimmed_mean"]
+    assert exercise.check(names["trimmed_mean"]).status is Status.NOT_STARTED
+    right = exercise.check(lambda v, k: sum(sorted(v)[k : len(v) - k]) / (len(v) - 2 * k))
+    assert right.status is Status.SOLVED
+    for reply, mistake in exercise.mistakes.items():
+        assert reply in exercise.check(mistake).text
