@@ -1,5 +1,6 @@
 """What benchmarks/labs.py runs inside a chapter's kernel."""
 
+import asyncio
 import gc
 
 import ipywidgets
@@ -45,16 +46,17 @@ def megabytes():
     return round(psutil.Process().memory_info().rss / 1e6)
 
 
-def memory_over_use(lab):
+async def memory_over_use(lab):
     """The kernel's size after warming up, after 2,000 updates, and after showing it 50 times."""
 
-    def move(times):
+    async def move(times):
         slider = next(iter(lab._view.inputs.values()))
         for step in range(times):
             slider.index = step % len(slider.options)
+            await asyncio.sleep(0)  # the frame is drawn here
         return megabytes()
 
-    warm, moved = move(200), move(2000)
+    warm, moved = await move(200), await move(2000)
     for _ in range(50):
         lab.show()
     return warm, moved, megabytes()

@@ -98,10 +98,29 @@ def drag_rate(lab, model):
         page.mouse.move(track["x"] + (track["width"] + 10) * step / 60, track["y"])
     page.mouse.up()
     time.sleep(0.4)
-    frames = page.evaluate("stopwatch.frames")
     shown = lab.get_by_role("status").text_content()
-    rate = 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
-    return rate, shown == model.frame(**{name: control.values[-1]}).readout
+    return frame_rate(page), shown == model.frame(**{name: control.values[-1]}).readout
+
+
+def frame_rate(page):
+    frames = page.evaluate("stopwatch.frames")
+    return 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
+
+
+def playground_rates(notebook):
+    """Frames a second while it trains: at the defaults, then at the greatest width and depth."""
+    lab, rates = notebook.lab("playground"), []
+    for raised in ([], ["width", "depth"]):
+        reset(lab)
+        for label in raised:
+            lab.locator(".widget-slider", has_text=label).locator(".noUi-handle").press("End")
+            time.sleep(0.5)
+        lab.locator("img").evaluate("(picture) => stopwatch.count(picture)")
+        lab.get_by_role("button", name="Play").click()
+        time.sleep(4)
+        rates.append(round(frame_rate(lab.page)))
+    reset(lab)
+    return rates
 
 
 def in_kernel(notebook, code):
@@ -157,8 +176,11 @@ def measure_chapter(server, page, chapter):
         print(f"| {chapter[:2]} {name} | {times} | {drag} |", flush=True)
     notes = [f"{chapter}: Run All {seconds:.1f} s, kernel {megabytes} MB"]
     if chapter == "01_regression":
-        sizes = printed_numbers(notebook, "lab_peers.memory_over_use(huber_fit)")
+        sizes = printed_numbers(notebook, "await lab_peers.memory_over_use(huber_fit)")
         notes.append("Kernel MB when warm, after 2,000 updates, after 50 re-runs: " + str(sizes))
+    if "playground" in rows:
+        rates = playground_rates(notebook)
+        notes.append(f"Playground frames a second, at the defaults and at its largest: {rates}")
     server.stop_kernels(page)
     return rows, notes
 

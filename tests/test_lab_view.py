@@ -1,5 +1,6 @@
 """A lab's widgets, worked from the kernel's side."""
 
+import asyncio
 import gc
 import tracemalloc
 
@@ -42,6 +43,18 @@ def test_an_error_shows_in_the_lab_which_recovers_at_the_next_setting():
     assert (view.picture.failed, view.picture.readout) == (False, "False fine")
 
 
+def test_a_kernel_replies_to_a_control_before_it_draws():
+    view = show(a=Toggle("a"), b=Choice("b", ["old", "new"]))
+
+    async def handle_message():
+        view.inputs["b"].value = "new"
+        at_reply = view.picture.readout
+        await asyncio.sleep(0)
+        return at_reply, view.picture.readout
+
+    assert asyncio.run(handle_message()) == ("False old", "False new")
+
+
 def test_the_still_version_keeps_text_as_text(shown):
     show(a=Toggle("<u>a</u>"), b=Choice("b", ["<b>x</b>"]))
     assert not any(tag in shown[0]["text/html"] for tag in ("<u>", "<b>", '"line"'))
@@ -52,7 +65,7 @@ def test_a_lab_that_fails_at_its_defaults_still_appears(shown):
     view = show(a=Toggle("a"), b=Choice("b", ["fail", "fine"]))
     assert "ValueError" in shown[0]["text/plain"]
     view.inputs["b"].value = "fine"
-    assert view.picture.jpeg.startswith(b"\xff\xd8")
+    assert view.picture.source.startswith("data:image/jpeg;base64,/9j/")
 
 
 def test_a_drag_stays_in_the_panel_and_on_its_axis_and_reset_undoes_it():

@@ -9,8 +9,8 @@ import numpy as np
 _MOST_ENTRIES_SHOWN = 16
 
 _ADVICE_ON_ERRORS = {
-    "truth value of an array": "`if`, `and`, `max` and `min` take one number at a time. For arrays, "
-    "use np.where, np.maximum, np.minimum or a loop, and join tests as `(a > 0) & (b > 0)`.",
+    "truth value of an array": "`if`, `and`, `max` and `min` take one number at a time. For "
+    "arrays, use np.where, np.maximum, np.minimum or a loop. Join tests as `(a > 0) & (b > 0)`.",
     "converted to a scalar index": "An index or an axis must be a whole number. If you wrote "
     "np.max(a, b), you want np.maximum(a, b), which compares entry by entry.",
     "can be converted to Python scalars": "`math` functions and `float` take one number. "

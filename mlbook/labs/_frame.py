@@ -1,5 +1,6 @@
 """One picture of a lab, and its encodings."""
 
+import base64
 import io
 from dataclasses import dataclass
 
@@ -19,11 +20,11 @@ class Frame:
         height, width, _ = self.pixels.shape
         return Image.frombuffer("RGBX", (width, height), self.pixels, "raw", "RGBX", 0, 1)
 
-    def _jpeg(self) -> bytes:
+    def _jpeg_url(self) -> str:
         """Ten times quicker to write than PNG. Full colour resolution keeps thin lines sharp."""
         file = io.BytesIO()
         self._image().save(file, "JPEG", quality=92, subsampling=0)
-        return file.getvalue()
+        return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
     def _repr_png_(self) -> bytes:
         """With a palette, to keep notebooks small."""

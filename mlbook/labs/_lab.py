@@ -1,5 +1,6 @@
 """A lab: a matplotlib function of its controls."""
 
+import gc
 import inspect
 import string
 from collections.abc import Callable
@@ -103,6 +104,8 @@ def lab(
         canvas = Canvas(mosaic, _checks.positive("height", height))
         made = Lab(function, controls, alt, panel_names, canvas)
         if get_ipython() is not None:
+            if not _on_screen:
+                gc.freeze()  # a full collection would stall a frame to search every module again
             made.show()
         return made
 

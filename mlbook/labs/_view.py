@@ -1,5 +1,6 @@
 """A lab on screen: its controls above, its picture and read-out below."""
 
+import asyncio
 import base64
 import html
 import traceback
@@ -95,7 +96,7 @@ class View:
             yield
         finally:
             self._holding = False
-        self._redraw()
+        _after_replying(self._redraw)
 
     def _on_drag(self, _: object, move: dict[str, Any], __: object) -> None:
         # Answering first lets the browser have its next move ready when this frame is done.
@@ -115,11 +116,23 @@ class View:
                 return None
             else:
                 self._handles = handles_of(self._controls, self._canvas.panels)
-                self.picture.jpeg = frame._jpeg()
+                self.picture.source = frame._jpeg_url()
                 self.picture.readout, self.picture.failed = frame.readout, False
                 return frame
             finally:
                 self.picture.handles = [h.place(settings[h.name]) for h in self._handles]
+
+
+def _after_replying(work: Callable[[], object]) -> None:
+    """A slider sends its next value only when the last was handled. If the kernel says so before
+    it draws, that value travels meanwhile, and a drag shows a third more frames.
+    """
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:  # no kernel, so nobody waits for a reply
+        work()
+    else:
+        loop.call_soon(work)
 
 
 def _explain(error: Exception) -> str:

@@ -23,7 +23,7 @@ class Picture(anywidget.AnyWidget):
 
     _esm, _css = _source("picture.js"), _source("lab.css")
 
-    jpeg = traitlets.Bytes().tag(sync=True)
+    source = traitlets.Unicode().tag(sync=True)
     alt = traitlets.Unicode().tag(sync=True)
     readout = traitlets.Unicode().tag(sync=True)
     failed = traitlets.Bool().tag(sync=True)

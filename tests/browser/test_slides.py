@@ -51,7 +51,7 @@ def presenting(chapter, page, home):
         page.goto(address)
         wait_for_slides(page)
         yield page.locator(SLIDE)
-    hosts = {urlsplit(url.removeprefix("blob:")).hostname for url in requests}
+    hosts = {urlsplit(url).hostname for url in requests}
     assert hosts - {None} == {"127.0.0.1"}
     assert "Traceback" not in (home / "server.log").read_text()
 

@@ -87,11 +87,8 @@ function render({ model, el }) {
   readout.setAttribute("role", "status");
 
   const show = {
-    jpeg(bytes) {
-      if (!bytes.byteLength) return;
-      URL.revokeObjectURL(image.src);
-      image.src = URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" }));
-    },
+    // A data URL is ready at once. A blob's would wait for another process, and miss a refresh.
+    source: (url) => url && (image.src = url),
     readout(text) {
       readout.textContent = text;
       // The read-out never shrinks, so the page below does not jump to and fro.
@@ -114,11 +111,7 @@ function render({ model, el }) {
     model.on(`change:${name}`, () => update(model.get(name)));
   }
 
-  const stopFollowing = followScreen(model, image);
-  return () => {
-    stopFollowing();
-    URL.revokeObjectURL(image.src);
-  };
+  return followScreen(model, image);
 }
 
 export default { render };
