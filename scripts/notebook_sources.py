@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import jupytext
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -102,12 +101,12 @@ def link_targets(here: Path) -> dict[str, str]:
     """The address of each chapter ("5") and each section ("5.1"), as JupyterLab spells it."""
     targets = {}
     for source in sources():
-        # With no file name before it, JupyterLab would not decode the anchor.
+        # A bare anchor would not reach a section whose cell JupyterLab has yet to render.
         file = f"{source.stem}.ipynb"
         if source != here and source.name[0].isdigit():
             targets[str(int(source.name[:2]))] = file
         for heading, number in SECTION.findall(text_of(source)):
-            targets[number] = f"{file}#{quote(heading.replace(' ', '-'))}"
+            targets[number] = f"{file}#{heading.replace(' ', '-')}"
     return targets
 
 

@@ -1,7 +1,7 @@
 """The committed notebooks: true to their sources, readable with no kernel, and linked up."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import quote
 
 import pytest
 from book import CHAPTERS, lab_names, source_text
@@ -60,7 +60,8 @@ def test_every_reference_is_a_link_that_leads_somewhere(name):
     assert not re.findall(r"(?<!\[)§[\d.]+", prose(name))
     for file, anchor in re.findall(r"\]\((?:(\w+)\.ipynb)?(?:#([^)]+))?\)", prose(name)):
         headings = re.findall(r"^#+ (.*)$", prose(file or name), re.MULTILINE)
-        assert not anchor or unquote(anchor) in [text.replace(" ", "-") for text in headings]
+        assert not anchor or anchor in [text.replace(" ", "-") for text in headings]
+        assert quote(anchor, safe="?,:") == anchor, "JupyterLab does not decode an anchor"
 
 
 @pytest.mark.parametrize("name", CHAPTERS[1:])
