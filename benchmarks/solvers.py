@@ -32,7 +32,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 SIZES = (200, 2000)
 LONG_SIZES = (10_000, 30_000, 100_000)
 TOLERANCES = [10.0**-power for power in range(1, 13)]
-PATIENCE = 1.0  # seconds: a peer that has missed the optimum in a run this long is not tightened
+PATIENCE = 1.0  # seconds: a peer that misses the optimum in a run this long gives way to others
 CORE = "classification datasets features kernels likelihood losses metrics models networks optimize"
 CORE += " regression selection svm"
 
@@ -76,7 +76,7 @@ def fastest_peer(case: Case, ours: float) -> Entry:
                 entry = Entry(best_time(partial(peer, tolerance)), name, objective)
                 fastest = min(fastest, entry)._replace(objective=min(objective, fastest.objective))
                 break
-            if seconds > PATIENCE:
+            if seconds > PATIENCE and (fastest.name or case.cvxpy):
                 break
     if fastest.name:
         return fastest
