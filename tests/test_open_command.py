@@ -1,6 +1,7 @@
 """`mlbook open`, up to the moment when JupyterLab starts."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -104,3 +105,12 @@ def test_a_file_in_place_of_the_folder_is_refused(launches, tmp_path, capsys):
 def test_a_missing_extra_prints_its_install_command():
     with pytest.raises(CommandError, match=r"-m pip install .*'voila>="):
         require_extra("slides", "a_module_that_is_not_installed")
+
+
+def test_kernels_get_one_thread_unless_the_user_has_chosen(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    main(["open"])
+    assert os.environ["OMP_NUM_THREADS"] == "4"
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    main(["open"])
+    assert os.environ["OMP_NUM_THREADS"] == "1"

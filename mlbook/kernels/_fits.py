@@ -13,6 +13,7 @@ from mlbook._solvers import kernel_logistic, kernel_svm, margins, precision
 from mlbook._solvers.lazy_gram import LazyGram
 from mlbook._solvers.linear_algebra import GRAM_ROUNDING, least_squares, solve_shifted
 from mlbook._solvers.scaling import scaled_problem
+from mlbook._threads import one_blas_thread
 from mlbook.classification import fit_logistic
 from mlbook.features import Standardiser
 from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
@@ -50,6 +51,7 @@ def fit_kernel_ridge(
     return KernelModel(kernel, X, _through_features(fit_weights, gram, lam, kernel, X))
 
 
+@one_blas_thread()
 def fit_kernel_logistic(
     X: ArrayLike, y: ArrayLike, *, kernel: Kernel | GramFunction, lam: float
 ) -> KernelLogisticClassifier:
@@ -75,6 +77,7 @@ def fit_kernel_logistic(
     return KernelLogisticClassifier(kernel, X, alpha, classes)
 
 
+@one_blas_thread()
 def fit_kernel_svm(
     X: ArrayLike, y: ArrayLike, *, kernel: Kernel | GramFunction, slack_cost: float
 ) -> KernelSVM:
@@ -97,9 +100,10 @@ def fit_kernel_svm(
     checked = None if k._is_proven else _training_gram(k, X)
 
     def entries(rows: Indices, columns: Indices) -> Array:
-        if checked is None:
-            return k(X.take(rows, axis=0), X.take(columns, axis=0))
-        return checked[rows].take(columns, axis=1)
+        if checked is not None:
+            return checked[rows].take(columns, axis=1)
+        # Σα = 0 cancels a constant. This one keeps out subnormal numbers, which are slow.
+        return k(X.take(rows, axis=0), X.take(columns, axis=0)) + 1e-30 * size
 
     alpha, intercept = kernel_svm.solve(LazyGram(entries, np.arange(len(X))), signs, slack_cost / 2)
     return KernelSVM(k, X, alpha, intercept, classes)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import matplotlib
@@ -12,8 +11,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
+from mlbook._threads import one_blas_thread
 from mlbook.labs import theme
 from mlbook.labs._panel import Panel
 
@@ -27,15 +26,14 @@ PAGE_WIDTH = 840
 LOCK = threading.RLock()
 
 _THEME = dict(matplotlib.RcParams(theme._RC))
-_thread_pools = cache(ThreadpoolController)
 
 
 @contextmanager
 def _studio() -> Iterator[None]:
-    """The book's theme and one BLAS thread: more would wait for cores that the browser holds."""
+    """The lock, the book's theme and one BLAS thread."""
     # `rc_context` copies and checks every setting, a tenth of a frame. `_set` is stable API.
     settings: Any = matplotlib.rcParams
-    with LOCK, _thread_pools().limit(limits=1, user_api="blas"):
+    with LOCK, one_blas_thread():
         before = {name: settings[name] for name in _THEME}
         try:
             for name, value in _THEME.items():

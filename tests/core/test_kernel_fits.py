@@ -14,6 +14,7 @@ from sklearn.datasets import make_moons
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mlbook.kernels import (
     RBF,
@@ -360,3 +361,22 @@ def test_predicting_many_rows_takes_little_memory():
     model, many = RIDGE(*moons(400), kernel=Linear()), np.tile(NEW, (4000, 1))
     assert peak_memory(lambda: model.predict(many)) < 2e7  # the whole matrix would take 384 MB
     assert_allclose(model.predict(many), np.tile(model.predict(NEW), 4000))
+
+
+@pytest.mark.parametrize(
+    "fit", [partial(fit_kernel_logistic, lam=0.1), partial(fit_kernel_svm, slack_cost=1)]
+)
+def test_the_iterative_fits_use_one_blas_thread_and_give_the_others_back(fit):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during = set()
+
+    def kernel(A, B):
+        during.update(threads())
+        return A @ B.T
+
+    with threadpool_limits(2):
+        before = threads()
+        fit(*make_moons(20, random_state=0), kernel=kernel)
+        assert (min(during), threads()) == (1, before)
