@@ -45,9 +45,10 @@ window.stopwatch = {
     }).finally(() => inputs.forEach((kind) => removeEventListener(kind, note, true)));
   },
 
-  // The times at which `picture` finished loading, from now on.
-  count(picture) {
+  // The times, from now on, at which a picture finished loading or a label changed.
+  count(element) {
     this.frames = [];
-    picture.onload = () => this.frames.push(performance.now());
+    element.onload = () => this.frames.push(performance.now());
+    new MutationObserver(element.onload).observe(element, { childList: true });
   },
 };

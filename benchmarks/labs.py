@@ -2,7 +2,7 @@
 
     python benchmarks/labs.py [CHAPTER ...]
 
-It prints a row a lab, then a summary. The whole book takes about a quarter of an hour.
+It prints a row a lab, then a summary. The whole book takes about half an hour.
 """
 
 import argparse
@@ -88,18 +88,23 @@ def drag_rate(lab, model):
     if not fine:
         return None, True
     at, name, control = fine[0]
-    page, track = lab.page, lab.locator(".noUi-base").nth(at).bounding_box()
-    lab.locator(".noUi-handle").nth(at).press("Home")
+    rate = sweep(lab, at)
+    shown = lab.get_by_role("status").text_content()
+    return rate, shown == model.frame(**{name: control.values[-1]}).readout
+
+
+def sweep(root, at):
+    page, track = root.page, root.locator(".noUi-base").nth(at).bounding_box()
+    root.locator(".noUi-handle").nth(at).press("Home")
     time.sleep(0.4)
-    lab.locator(".noUi-handle").nth(at).hover()
+    root.locator(".noUi-handle").nth(at).hover()
     page.mouse.down()
-    lab.locator("img").evaluate("(picture) => stopwatch.count(picture)")
+    root.locator("img, .floor").evaluate("(element) => stopwatch.count(element)")
     for step in range(1, 61):
         page.mouse.move(track["x"] + (track["width"] + 10) * step / 60, track["y"])
     page.mouse.up()
     time.sleep(0.4)
-    shown = lab.get_by_role("status").text_content()
-    return frame_rate(page), shown == model.frame(**{name: control.values[-1]}).readout
+    return frame_rate(page)
 
 
 def frame_rate(page):
@@ -168,8 +173,9 @@ def measure_chapter(server, page, chapter):
     rows = {name: measure_lab(notebook, chapter, name) for name in lab_names(chapter)}
     [megabytes] = printed_numbers(notebook, "lab_peers.megabytes()")
     floor = peer_ms(notebook, "lab_peers.bare_label()", 20)
+    floor_drag = sweep(in_kernel(notebook, "lab_peers.bare_label()"), 0)
     for name, row in rows.items():
-        row["floor"] = floor
+        row["floor"], row["floor drag"] = floor, floor_drag
         row["interact"] = peer_ms(notebook, f"lab_peers.with_interact({name})", PRESSES)
         drag = f"{row['drag']:.0f}" if row["drag"] else ""
         times = " | ".join(f"{row[key]:.0f}" for key in ("first", "worst", "interact", "floor"))
@@ -195,7 +201,10 @@ def summarise(rows):
     print(f"worst lab over interact: {max(over('first', 'interact').values()):.2f}")
     print(f"median lab over the floor: {median(over('first', 'floor').values()):.2f}")
     print(f"slowest control over the floor: {slowest[1]:.1f}, in {slowest[0]}")
-    print(f"median drag: {typical(row['drag'] for row in rows.values()):.0f} frames a second")
+    for key in ("first", "interact", "floor"):
+        print(f"median {key}: {median(row[key] for row in rows.values()):.0f} ms")
+    for key in ("drag", "floor drag"):
+        print(f"median {key}: {typical(row[key] for row in rows.values()):.0f} frames a second")
 
 
 def main():
