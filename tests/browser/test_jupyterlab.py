@@ -98,13 +98,16 @@ def test_every_lab_is_live_and_fits_the_window(page, open_notebook, chapter):
     room = page.locator(".jp-Notebook").first.bounding_box()
     for name in lab_names(chapter):
         lab = notebook.lab(name)
-        expect(lab.locator("img")).to_have_js_property("complete", True)
+        picture = lab.locator("img")
+        expect(picture).to_have_js_property("naturalWidth", round(picture.bounding_box()["width"]))
         box = lab.bounding_box()
         assert box["height"] <= room["height"] and box["width"] <= room["width"], name
         assert lab.locator(".mlbook-failed").count() == 0, name
-        before = lab.locator("img").get_attribute("src")
         if (movable := lab.locator(".noUi-handle, .mlbook-handle").first).count():
-            for key in ("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowRight"):
+            # Some fits stay the same over a stretch of their slider, so visit both of its ends.
+            picture.evaluate("(image) => { image.onload = () => image.classList.add('redrawn') }")
+            is_slider = "noUi-handle" in movable.get_attribute("class")
+            for key in ("Home", "End") if is_slider else ("ArrowLeft", "ArrowUp"):
                 movable.press(key)
-            expect(lab.locator("img")).not_to_have_attribute("src", before)
+            expect(picture).to_have_class(re.compile("redrawn"))
     assert page.locator("mjx-merror").count() == 0
