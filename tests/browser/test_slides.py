@@ -304,3 +304,22 @@ def test_a_reload_keeps_the_place_and_leaves_no_kernel_behind(own_notebook, page
         expect(slide.locator(".right .reason")).to_be_visible()
         eventually(lambda: alive() == started()[-1:])
     assert alive() == []
+
+
+# Messages from the kernel come late, and so does the timer with which ipywidgets polls for a model.
+BUSY_LAPTOP = """() => {
+    const later = setTimeout;
+    window.setTimeout = (work, ms, ...rest) => later(work, ms === 100 ? 8000 : ms, ...rest);
+    const listen = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage").set;
+    Object.defineProperty(WebSocket.prototype, "onmessage", {
+        set(handle) { listen.call(this, (event) => later(handle, 1000, event)) },
+    });
+}"""
+
+
+def test_labs_appear_even_if_their_state_is_slow_to_load(own_notebook, page, tmp_path):
+    page.add_init_script(f"({BUSY_LAPTOP})()")
+    with presenting(own_notebook, page, tmp_path) as slide:
+        turn_to(page, 4)
+        expect(slide).to_contain_text(re.compile("w=10|not found"))
+        assert "w=10" in slide.inner_text()

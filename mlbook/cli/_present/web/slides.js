@@ -1,4 +1,4 @@
-// Turns the slides, and fits each to the screen. Voilà fills in the labs and the maths.
+// Turns the slides, and fits each to the screen. Voilà supplies the kernel and the maths.
 {
   const LARGEST_TYPE = { keep: 50, text: 40, other: 38 };
   const SMALLEST_TYPE = 14;
@@ -144,11 +144,26 @@
     else setTimeout(uncoverWhenTypeset, 100, triesLeft - 1);
   }
 
+  // Voilà would show widgets before their state has come. ipywidgets then waits two seconds, and
+  // says "model not found" for good if the state arrives just as it gives up.
+  function showWidgetsWhenRestored() {
+    const manager = window.jupyterapp?.widgetManager;
+    if (!manager?.restoredStatus) return setTimeout(showWidgetsWhenRestored, 50);
+    for (const script of deck.querySelectorAll("script.widget")) {
+      const view = manager.rendermime.createRenderer("application/vnd.jupyter.widget-view+json");
+      view.addClass("jp-OutputArea-output");
+      view.renderModel(JSON.parse(script.text));
+      view.constructor.attach(view, script.parentElement);
+      script.remove();
+    }
+  }
+
   stopKernelOnLeaving();
   mendLinks();
   fitDeck();
   followAddress();
   uncoverWhenTypeset();
+  showWidgetsWhenRestored();
 
   const resizes = new ResizeObserver(() => requestAnimationFrame(fit));
   deck.querySelectorAll(".content").forEach((content) => resizes.observe(content));
