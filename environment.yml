@@ -11,7 +11,7 @@ dependencies:
   - ipython>=8.27
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10.7
   - nbformat>=5.10.4
   - nbval>=0.11
   - numpy>=2.0
