@@ -38,13 +38,15 @@ def _sections(page: nodes.document) -> Iterator[tuple[str, str, list[nodes.Node]
     for section in sections:
         heading, *rest = section.children
         title = _words(heading)
+        # The order of a section's ids differs between versions of the parser.
+        numbered = [name for name in section["ids"] if name.startswith("section-")]
         if ideas := [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"]:
             title += " · " + " · ".join(ideas)
-        elif section is not sections[0] and not section["ids"][0].startswith("section-"):
+        elif section is not sections[0] and not numbered:
             chapter = re.sub(r"^(\d+)\..*", r"Chapter \1", _words(sections[0].children[0]))
             title = f"{chapter}: {title}"
         body = [node.deepcopy() for node in rest if not isinstance(node, nodes.section)]
-        yield section["ids"][0], title, body
+        yield (numbered or section["ids"])[0], title, body
 
 
 def _words(node: nodes.Node) -> str:
