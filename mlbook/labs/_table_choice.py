@@ -111,9 +111,9 @@ class TableChoice:
         for number, cells in zip(
             ["row", *self.sheet.rows], zip(*columns, strict=True), strict=False
         ):
-            tag = "td" if rows else "th"
+            tag, scope = ("td", "") if rows else ("th", ' scope="col"')
             row = "".join(
-                f'<{tag} style="{looks[name]}">{as_text(cell[:60])}</{tag}>'
+                f'<{tag}{scope} style="{looks[name]}">{as_text(cell[:60])}</{tag}>'
                 for name, cell in zip(names, cells, strict=True)
             )
             rows.append(f"<tr><th>{number}</th>{row}</tr>")
