@@ -87,7 +87,7 @@ def work_a_control(slide):
         ".widget-toggle-button:not(.mod-active)"
     ).first
     if control.evaluate("(control) => control.matches('select')"):
-        control.select_option(index=int(control.evaluate("(menu) => menu.selectedIndex") == 0))
+        control.select_option(label=control.locator("option:not(:checked)").first.text_content())
     elif control.evaluate("(control) => control.matches('.noUi-handle, .mlbook-handle')"):
         at_start = control.get_attribute("aria-valuenow") == "0.0"
         control.press("ArrowRight" if at_start else "ArrowLeft")
