@@ -12,6 +12,7 @@ dependencies:
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
   - matplotlib-base>=3.10.7
+  - nbclient>=0.10
   - nbformat>=5.10.4
   - nbval>=0.11
   - numpy>=2.0

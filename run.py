@@ -3,7 +3,9 @@
     python run.py [DIR]             open the workbook
     python run.py present CHAPTER   show a chapter as slides
     python run.py site DIR          build the static site
-    python run.py test              run the tests
+    python run.py new BOOK          copy the sources, to make a book of your own
+    python run.py build [BOOK]      build a book's notebooks from its sources
+    python run.py test [--all]      run the tests; with --all, those in a browser too
     python run.py lint              run ruff and mypy
 
 Further arguments go to the command. Only the first use of each needs the network.
@@ -20,7 +22,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"open": "", "present": "[slides]", "site": "[site]", "test": "[test]", "lint": "[dev]"}
+EXTRAS = {
+    "open": "",
+    "new": "",
+    "build": "",
+    "present": "[slides]",
+    "site": "[site]",
+    "test": "[test]",
+    "lint": "[dev]",
+}
 
 
 def set_up(extra: str) -> None:
@@ -59,8 +69,7 @@ def main(arguments: "list[str]") -> int:
     command, *rest = arguments if arguments and arguments[0] in EXTRAS else ["open", *arguments]
     set_up(EXTRAS[command])
     if command == "test":
-        # A notebook's cells must stay with one worker.
-        workers = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadscope"]
+        workers = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"]
         return module("pytest", *workers, *rest, folder=ROOT)
     if command == "lint":
         checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 from lab_trials import clipped_text, trials
-from notebook_sources import notebook_from, sources
 from PIL import Image, ImageDraw
 
-from mlbook import _book
+from mlbook._publish.book import Book
+from mlbook._publish.cells import notebook_from
+from mlbook._publish.running import run_cells
 from mlbook.labs import Lab
 
 
@@ -42,9 +43,9 @@ def main() -> None:
     parser.add_argument("labs", nargs="*", help="function names; or all")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    for source in sources():
+    for source in Book().sources:
         if source.name.startswith(options.chapter):
-            for name, value in _book.run_cells(notebook_from(source)).items():
+            for name, value in run_cells(notebook_from(source, Book()).cells).items():
                 if isinstance(value, Lab) and name in (options.labs or [name]):
                     print(name)
                     preview(value, options.folder / f"{source.name[:2]}_{name}.png")

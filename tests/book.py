@@ -1,24 +1,42 @@
-"""The chapters, as the tests see them. A new source in notebooks/src is picked up by itself."""
+"""Our book, as the tests see it. A new folder in notebooks/src is picked up by itself."""
 
-import re
 from functools import cache
 
-from notebook_sources import SOURCES, notebook_from, sources, text_of
+from mlbook._publish import roles
+from mlbook._publish.book import Book
+from mlbook._publish.cells import notebook_from
+from mlbook._publish.claims import Page
+from mlbook._publish.files import read_notebook
+from mlbook._publish.running import run_cells
 
-from mlbook import _book
-
-CHAPTERS = [source.stem for source in sources() if source.name[0].isdigit()]
+BOOK = Book()
+SOURCES = {source.name: source for source in BOOK.sources}
+CHAPTERS = [source.name for source in BOOK.sources if source.number is not None]
 
 
 def source_text(chapter):
-    return text_of(SOURCES / f"{chapter}.md")
+    return SOURCES[chapter].text
+
+
+@cache
+def unrun(name):
+    return notebook_from(SOURCES[name], BOOK)
+
+
+@cache
+def stored(name):
+    return read_notebook(BOOK.root / f"{name}.ipynb")
 
 
 def lab_names(chapter):
-    return re.findall(r"^@lab\(.*?^def (\w+)", source_text(chapter), re.MULTILINE | re.DOTALL)
+    return [name for cell in stored(chapter).cells for name in roles.lab_names(cell)]
 
 
 @cache
 def run(chapter):
     """Every name that the chapter defines, after Run All."""
-    return _book.run_cells(notebook_from(SOURCES / f"{chapter}.md"))
+    return run_cells(unrun(chapter).cells)
+
+
+def page_of(chapter):
+    return Page(source_text(chapter), run(chapter))

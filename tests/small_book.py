@@ -16,10 +16,12 @@ def dot(ax, a, b):
 
 def write(folder, text="**Try it.** Set $a = 37$.", code=LAB, name="01_dots"):
     folder.mkdir(exist_ok=True)
-    still = new_output("display_data", {"text/plain": "a"}, metadata={"mlbook": {"kind": "lab"}})
+    facts = {"mlbook": {"kind": "lab", "name": "dot"}}
+    still = new_output("display_data", {"text/plain": "a"}, metadata=facts)
     cells = [
         new_markdown_cell("# 1. Dots"),
-        new_markdown_cell(f"## 1.1 Where is the dot?\n\n{text}"),
+        new_markdown_cell("## 1.1 Where is the dot?"),
+        new_markdown_cell(text, metadata={"tags": ["try-it"]}),
         new_code_cell(code, outputs=[still] * ("@lab" in code)),
     ]
     nbformat.write(new_notebook(cells=cells), folder / f"{name}.ipynb")

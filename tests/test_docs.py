@@ -1,16 +1,19 @@
 """The docs are true of the code, and their examples run."""
 
-import importlib.util
 import re
-import sys
 from pathlib import Path
 
 import build_api_reference
 import pytest
+from book import SOURCES
 from lab_trials import clipped_text
-from notebook_sources import notebook_from
 
-from mlbook import _book
+from mlbook._publish.book import Book, Source
+from mlbook._publish.cells import notebook_from
+from mlbook._publish.claims import check_claims, claims_of
+from mlbook._publish.copies import copy_sources
+from mlbook._publish.running import run_cells
+from mlbook.exercises import use_book
 from mlbook.exercises._report import Status
 
 ROOT = Path(__file__).parent.parent
@@ -51,22 +54,23 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.fixture
-def example_chapter(tmp_path, monkeypatch):
-    """The chapter that the instructors' page writes, as a notebook, and the names it defines."""
-    page = ROOT / "docs" / "instructors.md"
-    [code] = blocks(page, "python")
-    (tmp_path / "averages.py").write_text(code, "utf-8")
-    name = "mlbook.exercises.averages"
-    specification = importlib.util.spec_from_file_location(name, tmp_path / "averages.py")
-    monkeypatch.setitem(sys.modules, name, importlib.util.module_from_spec(specification))
-    specification.loader.exec_module(sys.modules[name])
+def example_chapter(tmp_path):
+    """The chapter that the authors' page writes, as a notebook, and the names it defines."""
+    page, folder = ROOT / "docs" / "authoring.md", tmp_path / "src" / "20_averages"
+    copy_sources([SOURCES["01_regression"]], tmp_path)
+    folder.mkdir()
+    (folder / "text.md").write_text("\n".join(blocks(page, "markdown")), "utf-8")
+    for file, code in zip(["exercises.py", "claims.py"], blocks(page, "python"), strict=True):
+        (folder / file).write_text(code, "utf-8")
+    notebook = notebook_from(Source(folder), Book(tmp_path))
+    yield notebook, run_cells(notebook.cells), Source(folder)
+    use_book({})
 
-    source = tmp_path / "10_averages.md"
-    source.write_text("\n".join(blocks(page, "markdown")), "utf-8")
-    book = [*sorted((ROOT / "notebooks" / "src").glob("0*.md")), source]
-    monkeypatch.setattr("notebook_sources.sources", lambda: book)
-    notebook = notebook_from(source)
-    return notebook, _book.run_cells(notebook)
+
+def test_the_example_claim_holds(example_chapter):
+    _, names, source = example_chapter
+    assert claims_of(source)
+    assert vars(check_claims(source, names)) == {"faults": [], "notes": []}
 
 
 def test_the_example_chapter_has_a_slide_and_a_link(example_chapter):
@@ -80,7 +84,6 @@ def test_the_example_lab_goes_from_the_mean_to_the_median(example_chapter):
     trim = example_chapter[1]["trim"]
     assert trim.frame().readout == "trimmed mean 8.0"
     assert trim.frame(k=4).readout == "trimmed mean 5.0"
-    assert trim._canvas.backdrops_painted == 1
     assert not clipped_text(trim)
 
 

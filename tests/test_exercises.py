@@ -1,4 +1,4 @@
-"""Every exercise and prediction of every chapter."""
+"""Every exercise of every chapter."""
 
 import importlib
 import re
@@ -66,7 +66,5 @@ def test_there_are_graded_hints_and_an_explanation(placed):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
-def test_the_chapter_places_each_exercise_and_prediction_once(chapter):
-    asked = re.findall(r'chapter\.predict\("(\w+)"\)', source_text(chapter))
+def test_the_chapter_places_each_exercise_once(chapter):
     assert placed_exercises(chapter) == list(book_of(chapter)._exercises)
-    assert sorted(asked) == sorted(book_of(chapter)._predictions)

@@ -4,17 +4,13 @@ import re
 from urllib.parse import quote
 
 import pytest
-from book import CHAPTERS, lab_names, source_text
-from notebook_sources import notebook_from, sources
+from book import BOOK, CHAPTERS, source_text, stored, unrun
 
-from mlbook import _book
-from mlbook._save_hook import STILL_MARK, WIDGET_VIEW
+from mlbook._publish import roles
+from mlbook._publish.references import check_references
+from mlbook._save_hook import WIDGET_VIEW
 
-NAMES = [source.stem for source in sources()]
-
-
-def stored(name):
-    return _book.read(_book.NOTEBOOKS / f"{name}.ipynb")
+NAMES = [source.name for source in BOOK.sources]
 
 
 def prose(name):
@@ -26,22 +22,22 @@ def outputs(name):
 
 
 def test_sources_and_notebooks_pair_up():
-    assert [path.stem for path in _book.notebooks()] == NAMES
+    assert [path.stem for path in BOOK.notebooks()] == NAMES
 
 
-@pytest.mark.parametrize("source", sources(), ids=NAMES)
-def test_the_notebook_has_not_drifted_from_its_source(source):
+@pytest.mark.parametrize("name", NAMES)
+def test_the_notebook_has_not_drifted_from_its_source(name):
     def content(notebook):
         return notebook.metadata, [(c.cell_type, c.metadata, c.source) for c in notebook.cells]
 
-    advice = "run python scripts/build_notebooks.py"
-    assert content(stored(source.stem)) == content(notebook_from(source)), advice
+    advice = "run python run.py build"
+    assert content(stored(name)) == content(unrun(name)), advice
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_each_lab_is_stored_as_a_described_picture(name):
-    marked = [o for o in outputs(name) if o.get("metadata", {}).get(STILL_MARK) == {"kind": "lab"}]
-    assert len(marked) == len(lab_names(name))
+    marked = [o for o in outputs(name) if roles.facts(o).get("kind") == "lab"]
+    assert len(marked) == source_text(name).count("@lab(")
     for output in marked:
         assert "image/png" in output.data
         assert re.search(r'<img [^>]*alt="[^"]+"', output.data["text/html"])
@@ -53,6 +49,10 @@ def test_no_stored_output_is_a_warning_or_needs_a_kernel(name):
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
         assert WIDGET_VIEW not in output.get("data", {})
+
+
+def test_no_reference_is_dead():
+    assert vars(check_references(BOOK)) == {"faults": [], "notes": []}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -5,11 +5,12 @@ import os
 from pathlib import Path
 
 import pytest
+from book import BOOK
 from jupyterlab.labapp import LabApp
 
-from mlbook import _book
+from mlbook._publish import PublishError
 from mlbook.cli import main
-from mlbook.cli._errors import CommandError, require_extra
+from mlbook.cli._extras import require_extra
 
 CHAPTER = "01_regression.ipynb"
 
@@ -34,8 +35,8 @@ def test_it_copies_the_book_and_starts_there_at_the_first_page(launches, tmp_pat
     assert main(["open"]) == 0
     [(folder, arguments)] = launches
     assert folder == tmp_path / "my-mlbook"
-    assert sorted(path.name for path in folder.iterdir()) == [p.name for p in _book.notebooks()]
-    assert arguments == ["--LabApp.default_url=/lab/tree/00_start_here.ipynb"]
+    assert sorted(path.name for path in folder.iterdir()) == [p.name for p in BOOK.notebooks()]
+    assert arguments[0] == "--LabApp.default_url=/lab/tree/00_start_here.ipynb"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_it_copies_the_book_and_starts_there_at_the_first_page(launches, tmp_pat
 def test_options_that_it_does_not_know_go_to_jupyterlab(launches, line, folder, passed_on):
     main(["open", *line.split()])
     [(started_in, arguments)] = launches
-    assert (started_in.name, arguments[1:]) == (folder, passed_on.split())
+    assert (started_in.name, arguments[-len(passed_on.split()) :]) == (folder, passed_on.split())
 
 
 @pytest.mark.parametrize("line", ["--copy-only mine", "mine --copy-only"])
@@ -78,7 +79,7 @@ def test_a_newer_chapter_is_announced_and_the_remedy_works(tmp_path, capsys):
     kept = (tmp_path / CHAPTER).rename(tmp_path / "mine.ipynb")
     main(["open", str(tmp_path)])
     assert kept.read_bytes() == work
-    assert (tmp_path / CHAPTER).read_bytes() == (_book.NOTEBOOKS / CHAPTER).read_bytes()
+    assert (tmp_path / CHAPTER).read_bytes() == (BOOK.root / CHAPTER).read_bytes()
 
 
 @pytest.mark.parametrize("damage", [b"", b"[1]", b'{"cells": [', b"\xff\xfe\x00"])
@@ -103,7 +104,7 @@ def test_a_file_in_place_of_the_folder_is_refused(launches, tmp_path, capsys):
 
 
 def test_a_missing_extra_prints_its_install_command():
-    with pytest.raises(CommandError, match=r"-m pip install .*'voila>="):
+    with pytest.raises(PublishError, match=r"-m pip install .*'voila>="):
         require_extra("slides", "a_module_that_is_not_installed")
 
 

@@ -7,7 +7,7 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from mlbook import _book
+from book import BOOK
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -42,5 +42,5 @@ def test_the_wheel_holds_the_notebooks_and_every_file_of_the_package(tmp_path):
         names = set(wheel.namelist())
     files = [path for path in (ROOT / "mlbook").rglob("*.*") if path.suffix != ".pyc"]
     assert {path.relative_to(ROOT).as_posix() for path in files} <= names
-    assert {f"mlbook/notebooks/{path.name}" for path in _book.notebooks()} <= names
+    assert {f"mlbook/notebooks/{path.name}" for path in BOOK.notebooks()} <= names
     assert any(name.endswith("jupyter_server_config.d/mlbook.json") for name in names)

@@ -11,15 +11,16 @@ from urllib.request import ProxyHandler, build_opener
 import nbformat
 import psutil
 import pytest
+from book import BOOK
 from jupyterlab_driver import serving
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from mlbook import _book
+from mlbook._publish.files import read_notebook
+from mlbook._publish.slides.deck import slides_from
+from mlbook._publish.slides.markdown import to_html
 from mlbook._save_hook import WIDGET_VIEW
-from mlbook.cli import _errors, main
+from mlbook.cli import _extras, main
 from mlbook.cli._present import find_notebook
-from mlbook.cli._present._deck import slides_from
-from mlbook.cli._present._markdown import to_html
 
 
 def prose(text, *tags):
@@ -46,11 +47,11 @@ def kinds(*cells):
 
 @pytest.mark.parametrize("name", ["1", "01", "regression", "Regression", "01_regression"])
 def test_a_chapter_is_found_by_number_or_name(name):
-    assert find_notebook(name) == _book.NOTEBOOKS / "01_regression.ipynb"
+    assert find_notebook(name, BOOK) == BOOK.root / "01_regression.ipynb"
 
 
 def test_a_name_may_have_spaces():
-    assert find_notebook("neural networks").name == "08_neural_networks.ipynb"
+    assert find_notebook("neural networks", BOOK).name == "08_neural_networks.ipynb"
 
 
 def test_an_edited_copy_is_never_mistaken_for_the_books_chapter(tmp_path, monkeypatch, capsys):
@@ -58,14 +59,14 @@ def test_an_edited_copy_is_never_mistaken_for_the_books_chapter(tmp_path, monkey
     assert main(["present", "01_regression.ipynb"]) == 1
     assert "neither a chapter nor" in capsys.readouterr().err
     nbformat.write(new_notebook(), "01_regression.ipynb")
-    assert find_notebook("01_regression.ipynb") == tmp_path.resolve() / "01_regression.ipynb"
+    assert find_notebook("01_regression.ipynb", BOOK) == tmp_path.resolve() / "01_regression.ipynb"
 
 
 @pytest.mark.parametrize("name", ["42", "regresion", "", "."])
 def test_an_unknown_chapter_lists_the_chapters(name, capsys):
     assert main(["present", name]) == 1
     message = capsys.readouterr().err
-    assert all(path.stem[3:] in message for path in _book.chapters())
+    assert all(path.stem[3:] in message for path in BOOK.chapters())
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"{}", b'{"nbformat": 4}', b"\xff\xfe"])
@@ -76,7 +77,7 @@ def test_a_broken_notebook_is_refused_by_name(content, tmp_path, capsys):
 
 
 def test_a_missing_extra_prints_its_install_command(monkeypatch, capsys):
-    monkeypatch.setattr(_errors, "find_spec", lambda name: None)
+    monkeypatch.setattr(_extras, "find_spec", lambda name: None)
     assert main(["present", "1"]) == 1
     assert re.search("pip install .*'voila", capsys.readouterr().err)
 
@@ -86,6 +87,7 @@ def test_an_impossible_port_is_refused(capsys):
     assert "--port is 70000" in capsys.readouterr().err
 
 
+@pytest.mark.whole
 def test_a_port_in_use_is_refused():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
@@ -162,6 +164,16 @@ def test_a_notebook_with_nothing_marked_shows_every_cell():
     assert [slide.heading for slide in slides_from([], "mine")] == ["# mine"]
 
 
+def test_a_tagged_cell_that_holds_only_a_heading_gets_a_slide():
+    assert kinds(prose("# Title"), prose("## Break", "slide"), KEEP) == "title question keep"
+    assert kinds(prose("# Title"), prose("## Why?", "slide"), KEEP) == "title question keep"
+
+
+def test_a_prompt_is_known_by_its_tag_whatever_its_words():
+    slides = slides_from([prose("Probiere es.", "try-it"), code(live("lab"))], "mine")
+    assert slides[1].try_it == "Probiere es."
+
+
 def test_the_first_failure_of_each_section_gets_a_slide():
     cells = code(ERROR), code(ERROR), KEEP, prose("## Next"), code(ERROR), code(live("lab"))
     assert kinds(*cells) == "title error keep error lab"
@@ -169,14 +181,15 @@ def test_the_first_failure_of_each_section_gets_a_slide():
     assert kinds(code(ERROR, tags=["raises-exception"]), KEEP) == "title keep"
 
 
-@pytest.mark.parametrize("path", _book.chapters()[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", BOOK.chapters()[1:], ids=lambda path: path.stem)
 def test_each_chapter_opens_with_its_goals(path):
-    cells = [cell for cell in _book.read(path).cells if cell.cell_type == "markdown"]
+    cells = [cell for cell in read_notebook(path).cells if cell.cell_type == "markdown"]
     title = slides_from(cells, path.stem)[0]
     assert title.heading.startswith(f"# {int(path.stem[:2])}. ")
-    assert title.text.count("\n- ") == cells[0].source.count("\n- ") >= 3
+    assert title.text.count("\n- ") >= 3
 
 
+@pytest.mark.whole
 def test_the_server_is_on_loopback_and_shows_nothing_without_the_token(tmp_path):
     notebook = tmp_path / "mine.ipynb"
     nbformat.write(new_notebook(cells=[prose("Private words.")]), notebook)

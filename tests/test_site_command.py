@@ -5,17 +5,16 @@ import small_book
 from book import CHAPTERS, lab_names, run
 from bs4 import BeautifulSoup
 
-from mlbook import _book
-from mlbook.cli import _errors, main
-from mlbook.cli._errors import CommandError
-from mlbook.cli._site import _folder
-from mlbook.cli._site._grid import grid_for
+from mlbook._publish import PublishError
+from mlbook._publish.files import read_notebook
+from mlbook._publish.site.folder import staged
+from mlbook._publish.site.grid import grid_for
+from mlbook.cli import _extras, main
 from mlbook.labs import Choice, Player, Point, Slider, Toggle, lab
 
 
 @pytest.fixture
-def book(tmp_path, monkeypatch):
-    monkeypatch.setattr(_book, "NOTEBOOKS", tmp_path / "book")
+def book(tmp_path):
     return tmp_path / "book"
 
 
@@ -30,7 +29,7 @@ def contents(folder):
 
 
 def install(folder, files):
-    with _folder.staged(folder) as stage:
+    with staged(folder) as stage:
         for name, text in files.items():
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
             (stage / name).write_text(text)
@@ -49,9 +48,10 @@ def drawn(made, instructions=""):
     return [grid.settings(made, position) for position in grid.positions]
 
 
+@pytest.mark.whole
 def test_a_build_shows_progress_and_writes_a_page_named_like_its_notebook(book, site, capfd):
     small_book.write(book)
-    assert main(["site", "--draft", str(site)]) == 0
+    assert main(["site", "--draft", str(site), "--book", str(book)]) == 0
     out, errors = capfd.readouterr()
     assert "[1/1] 01_dots: dot, 5 frames" in out and str(site / "index.html") in out
     assert errors == ""
@@ -59,30 +59,32 @@ def test_a_build_shows_progress_and_writes_a_page_named_like_its_notebook(book, 
     assert page.select_one(".mlbook-slider span").text == "<b>a</b>"
     assert page.select_one(".mlbook-readout").text == "<i>50</i> 50"
     assert page.select_one(".mlbook-picture img")["alt"] == 'A "dot".'
-    assert _book.read(site / "01_dots.ipynb") == _book.read(book / "01_dots.ipynb")
+    assert read_notebook(site / "01_dots.ipynb") == read_notebook(book / "01_dots.ipynb")
 
 
+@pytest.mark.whole
 def test_a_dead_link_bad_maths_and_a_failing_setting_are_each_named(book, site, capsys):
     text = r"See [§7.7](07_gone.ipynb#7.7-Gone) for $\nonsense{x}$."
     small_book.write(book, text, small_book.LAB.replace("ax.plot(a, b", "ax.plot(a, 1 / b"))
-    assert main(["site", "--draft", str(site)]) == 1
+    assert main(["site", "--draft", str(site), "--book", str(book)]) == 1
     errors = capsys.readouterr().err
     assert "section-7-7" in errors and "nonsense" in errors
     assert "dot fails at {'a': 50.0, 'b': 0.0}: ZeroDivisionError" in errors
     assert len(list(site.glob("frames/01_dots/dot/*"))) == 4
 
 
+@pytest.mark.whole
 def test_a_chapter_that_does_not_run_leaves_the_earlier_site_as_it_was(book, site, capsys):
     install(site, {"index.html": "earlier"})
     before = contents(site)
     small_book.write(book, code=small_book.LAB + "\nundefined_name")
-    assert main(["site", str(site)]) == 1
+    assert main(["site", str(site), "--book", str(book)]) == 1
     assert "01_dots.ipynb does not run to its end: NameError" in capsys.readouterr().err
     assert contents(site) == before
 
 
 def test_a_missing_extra_prints_its_install_command(site, monkeypatch, capsys):
-    monkeypatch.setattr(_errors, "find_spec", lambda name: name != "furo")
+    monkeypatch.setattr(_extras, "find_spec", lambda name: name != "furo")
     assert main(["site", str(site)]) == 1
     errors = capsys.readouterr().err
     assert "-m pip install" in errors and "furo>=" in errors and "sphinx>=" in errors
@@ -115,7 +117,7 @@ def test_a_file_that_the_user_edited_or_added_is_never_replaced(site, name):
     install(site, {"01_dots.ipynb": "old", "dropped.html": "old"})
     (site / name).write_text("mine")
     before = contents(site)
-    with pytest.raises(CommandError, match=name):
+    with pytest.raises(PublishError, match=name):
         install(site, {"01_dots.ipynb": "new", "added.html": "new"})
     assert contents(site) == before
 
@@ -123,7 +125,7 @@ def test_a_file_that_the_user_edited_or_added_is_never_replaced(site, name):
 def test_an_interrupted_build_loses_nothing(site):
     install(site, {"index.html": "old"})
     before = contents(site)
-    with pytest.raises(KeyboardInterrupt), _folder.staged(site) as stage:
+    with pytest.raises(KeyboardInterrupt), staged(site) as stage:
         (stage / "index.html").write_text("half")
         raise KeyboardInterrupt
     assert contents(site) == before

@@ -1,14 +1,15 @@
-"""The `mlbook` command: open, present and site."""
+"""The `mlbook` command: its arguments and its messages."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import pairwise
 
-from mlbook.cli import _open, _present, _site
-from mlbook.cli._errors import CommandError
+from mlbook._publish import PublishError
+from mlbook.cli import _build, _new, _open, _present, _site
 
 __all__ = ["main"]
 
@@ -20,16 +21,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=version("mlbook"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (_open, _present, _site):
+    for module in (_open, _present, _site, _new, _build):
         module.add_command(commands)
     ours, jupyters = _split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours)
     options.jupyter_options = jupyters
     # For the kernels that we start: on small problems, threads only wait for each other.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if options.run is not _open.run:
+        os.environ["MLBOOK_PROGRESS"] = "off"  # only a student's own session keeps progress
+    # A pipe on Windows takes only its code page, which may lack the letters of a folder's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return options.run(options)
-    except (CommandError, OSError) as error:
+    except (PublishError, OSError) as error:
         print(f"mlbook: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -44,5 +50,6 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
     jupyters: list[str] = []
     for before, word in pairwise(word for word in arguments if word != _open.COPY_ONLY):
         is_value = before.startswith("--") and "=" not in before and not _open.is_switch(before)
-        (jupyters if word.startswith("-") or is_value else ours).append(word)
+        is_book = "--book" in (before, word.partition("=")[0])
+        (jupyters if (word.startswith("-") or is_value) and not is_book else ours).append(word)
     return ours, jupyters

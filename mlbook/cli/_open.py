@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import re
 import sys
-from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from mlbook import _book
-from mlbook.cli import _copies
-from mlbook.cli._errors import CommandError
+from mlbook._publish import copies
+from mlbook._publish.book import Book
+from mlbook.cli import _arguments
 
 _DEFAULT_FOLDER = "my-mlbook"
 COPY_ONLY = "--copy-only"
@@ -20,11 +21,12 @@ def add_command(commands: Any) -> None:
         help="copy the chapters to your own folder and start JupyterLab there",
         description="Copy the chapters to your own folder, never over a file that is there, and "
         "start JupyterLab in it. Other options, such as --port 8890, go to JupyterLab.",
-        usage="mlbook open [DIR] [--copy-only] [JupyterLab options]",
+        usage="mlbook open [DIR] [--book BOOK] [--copy-only] [JupyterLab options]",
     )
     parser.add_argument("folder", nargs="?", metavar="DIR", help=f"default: {_DEFAULT_FOLDER}")
     parser.add_argument(COPY_ONLY, action="store_true", help="do not start JupyterLab")
-    parser.set_defaults(run=_open)
+    _arguments.add_book(parser)
+    parser.set_defaults(run=run)
 
 
 def is_switch(option: str) -> bool:
@@ -34,13 +36,14 @@ def is_switch(option: str) -> bool:
     return option.removeprefix("--") in LabApp.flags
 
 
-def _open(options: argparse.Namespace) -> int:
-    folder = Path(options.folder or _DEFAULT_FOLDER).expanduser().resolve()
-    if folder.exists() and not folder.is_dir():
-        raise CommandError(f"{folder} is a file. Name a folder for your copy of the book.")
-    copies = _copies.copy_missing(folder)
-    print(f"Your work is in {folder}" + f" ({len(copies)} notebooks copied)" * bool(copies))
-    for line in _copies.remarks(folder):
+def run(options: argparse.Namespace) -> int:
+    folder = _arguments.folder(options.folder or _DEFAULT_FOLDER, "your copy of the book")
+    book = options.book
+    if book.is_bundled and copies.instructors_book_in(folder):
+        book = Book(folder)  # our chapters are no part of that course
+    copied = copies.copy_missing(book, folder)
+    print(f"Your work is in {folder}" + (f" ({len(copied)} files copied)" if copied else ""))
+    for line in copies.remarks(book, folder) if book.root != folder else ():
         print(line)
     if options.copy_only:
         return 0
@@ -49,6 +52,10 @@ def _open(options: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     os.chdir(folder)
-    start = f"--LabApp.default_url=/lab/tree/{_book.chapters()[0].name}"
-    LabApp.launch_instance(argv=[start, *options.jupyter_options])
+    ours = [f"--LabApp.default_url=/lab/tree/{quote(book.notebooks()[0].name)}"]
+    # The user's configuration may name another folder, and the command line outranks it.
+    if not any(re.match(r"--(\w+\.)?(root|notebook)[-_]dir", o) for o in options.jupyter_options):
+        ours += [f"--{app}.root_dir={folder}" for app in ("ServerApp", "FileContentsManager")]
+        ours.append("--FileContentsManager.preferred_dir=")
+    LabApp.launch_instance(argv=[*ours, *options.jupyter_options])
     return 0

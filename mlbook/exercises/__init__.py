@@ -1,5 +1,13 @@
-"""Exercises that check themselves, and predictions. Each chapter's module holds one `chapter`."""
+"""Exercises that check themselves, and predictions.
+
+`from mlbook.exercises.margins import chapter` gives those of the chapter `05_margins`.
+"""
+
+import sys
 
 from mlbook.exercises._chapter import Chapter
+from mlbook.exercises._loading import ChapterImporter, use_book
 
-__all__ = ["Chapter"]
+__all__ = ["Chapter", "use_book"]
+
+sys.meta_path.append(ChapterImporter())

@@ -39,7 +39,9 @@ class Chapter:
         if name not in self._forms:
             self._forms[name] = PredictionForm(form=prediction.form())
             self._forms[name].observe(lambda _: self._update_progress(), "chosen")
-        display_with_still(self._forms[name], prediction.still(), kind="prediction")
+        display_with_still(
+            self._forms[name], prediction.still(), "prediction", name=name, **prediction.facts()
+        )
 
     def progress(self) -> None:
         """Show which exercises you have solved since the kernel started. It keeps up to date."""
@@ -95,6 +97,10 @@ class Chapter:
     def _update_progress(self) -> None:
         if self._progress_display is not None:
             self._progress_display.update(self._progress())
+
+
+def exercises_of(chapter: Chapter) -> Mapping[str, Exercise]:
+    return chapter._exercises
 
 
 def _look_up(known: Mapping[str, Any], name: str, kind: str) -> Any:

@@ -42,6 +42,10 @@ class Prediction:
             f"<ol>{verdicts}</ol></details>",
         }
 
+    def facts(self) -> dict[str, object]:
+        """For an output's metadata. The choices are pairs, since saving sorts a mapping's keys."""
+        return {**vars(self), "choices": list(self.choices.items())}
+
     def _verdict(self, choice: str) -> str:
         mark = "✓" if choice == self.answer else "✗"
         return f"<b>{mark}</b> {escape(self.choices[choice])}"

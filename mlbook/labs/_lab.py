@@ -45,7 +45,7 @@ class Lab:
         if place in _on_screen:
             _on_screen.pop(place).close()
         self._view = _on_screen[place] = View(self.controls, self.alt, self._render, self._canvas)
-        self._view.display()
+        self._view.display(self.function.__name__)
 
     def __repr__(self) -> str:
         return f"<lab {self.function.__name__}({', '.join(self.controls)})>"

@@ -48,7 +48,7 @@ class View:
         self.picture.on_msg(self._on_drag)
         self.reset_button.on_click(self._reset)
 
-    def display(self) -> None:
+    def display(self, name: str) -> None:
         frame = self._redraw()
         readout = self.picture.readout
         still = {"text/plain": f"{self._alt}\n{readout}", "text/html": ""}
@@ -67,7 +67,7 @@ class View:
             '<pre style="font-family: inherit; white-space: pre-wrap">'
             f"{html.escape(readout)}\n<i>{html.escape(invitation)}</i></pre>"
         )
-        display_with_still(self._box, still, kind="lab")
+        display_with_still(self._box, still, kind="lab", name=name)
 
     def close(self) -> None:
         for player in self._players:

@@ -3,9 +3,10 @@
 import re
 
 import pytest
+from book import BOOK
 from playwright.sync_api import expect
 
-from mlbook import _book
+from mlbook._publish.files import read_notebook
 
 CHAPTER = "08_neural_networks.ipynb"
 AT_REST = re.compile(r"^epoch 200;")
@@ -29,7 +30,7 @@ def notebook(open_notebook):
 
 
 def source_of(text):
-    cells = _book.read(_book.NOTEBOOKS / CHAPTER).cells
+    cells = read_notebook(BOOK.root / CHAPTER).cells
     return next(cell.source for cell in cells if text in cell.source)
 
 

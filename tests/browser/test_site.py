@@ -8,17 +8,18 @@ from urllib.request import url2pathname
 
 import pytest
 import small_book
-from book import lab_names, run
+from book import BOOK, lab_names, run
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from mlbook import _book
+from mlbook._publish.files import read_notebook
+from mlbook._publish.site import frames as site_frames
+from mlbook._publish.site.grid import grid_for
 from mlbook.cli import main
-from mlbook.cli._site import _frames, _grid
 from mlbook.labs import Player
 
-PAGES = [path.stem for path in _book.notebooks()]
-CHAPTERS = [path.stem for path in _book.chapters()]
+PAGES = [path.stem for path in BOOK.notebooks()]
+CHAPTERS = [path.stem for path in BOOK.chapters()]
 PHONE = {"width": 360, "height": 740}
 
 # Takes each input to both ends, or through its options, and says what did not follow.
@@ -68,9 +69,7 @@ def site(browser, tmp_path_factory):
 def small_site(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
     small_book.write(folder / "book")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_book, "NOTEBOOKS", folder / "book")
-        assert main(["site", str(folder / "site")]) == 0
+    assert main(["site", str(folder / "site"), "--book", str(folder / "book")]) == 0
     return folder / "site"
 
 
@@ -101,7 +100,7 @@ def soup_of(path):
 
 
 def notebook_of(name):
-    return _book.read(_book.NOTEBOOKS / f"{name}.ipynb")
+    return read_notebook(BOOK.root / f"{name}.ipynb")
 
 
 def count_outputs(name, kind):
@@ -180,10 +179,10 @@ def test_every_link_leads_somewhere_and_a_section_link_to_that_section(site):
 def test_the_full_site_would_stay_under_150_mb(site):
     """A draft has the same pictures, only fewer: so scale each lab up to its full grid."""
     total = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
-    for path in _book.chapters():
-        for lab, instructions in _frames._instructions(_book.read(path)).items():
+    for path in BOOK.chapters():
+        for lab, instructions in site_frames._instructions(read_notebook(path)).items():
             sizes = [frame.stat().st_size for frame in site.glob(f"frames/{path.stem}/{lab}/*")]
-            frames = len(_grid.grid_for(run(path.stem)[lab], instructions).positions)
+            frames = len(grid_for(run(path.stem)[lab], instructions).positions)
             total += frames * sum(sizes) / len(sizes)
     assert total < 150e6
 

@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 import nbformat
 import psutil
 import pytest
+from book import BOOK
 from jupyterlab_driver import serving
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 from playwright.sync_api import expect
 
-from mlbook import _book
+from mlbook._publish.files import read_notebook
 
 SMALLEST_TYPE = 21  # pixels on a screen 720 high; a lab's read-out may be a little smaller
 SLIDE = ".slide:not([inert])"
@@ -114,7 +115,7 @@ def turn_while_playing(slide):
     expect(page.locator(".mlbook-player button", has_text="Pause")).to_have_count(0)
 
 
-@pytest.mark.parametrize("path", _book.chapters(), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", BOOK.chapters(), ids=lambda path: path.stem)
 def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
     seen = []
     with presenting(path.stem, page, tmp_path) as slide:
@@ -132,7 +133,7 @@ def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
             check_layout(slide, SMALLEST_TYPE * (0.8 if kind == "lab" else 1))
             turn_while_playing(slide)
 
-    cells = [c for c in _book.read(path).cells if "no-slide" not in c.metadata.get("tags", ())]
+    cells = [c for c in read_notebook(path).cells if "no-slide" not in c.metadata.get("tags", ())]
     source = "\n".join(cell.source for cell in cells)
     assert "error" not in seen
     assert seen.count("lab") == len(re.findall(r"^@lab\(", source, re.M))

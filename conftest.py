@@ -1,0 +1,39 @@
+"""For tests/ and notebooks/ alike: which tests run, and which of them share a worker."""
+
+import os
+import re
+
+import pytest
+from hypothesis import settings
+
+# Workers, kernels and browsers share the cores, and BLAS threads that wait for one stall.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["MLBOOK_PROGRESS"] = "off"
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="add the tests marked `whole`")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    if not config.getoption("all"):
+        config.hook.pytest_deselected(items=[item for item in items if is_whole(item)])
+        items[:] = [item for item in items if not is_whole(item)]
+
+
+def is_whole(item):
+    return item.path.parent.name == "browser" or item.get_closest_marker("whole")
+
+
+def group_of(item):
+    """A chapter's tests share one run of it, and a file's tests share its kernel or server."""
+    chapter = re.search(r"\b\d\d_[a-z_]+", item.nodeid)
+    if chapter and item.path.suffix == ".py" and item.path.parent.name != "browser":
+        return chapter[0]
+    return item.path.name

@@ -1,0 +1,69 @@
+"""What a cell or an output is for. Slides and site go by these marks, and by nothing else."""
+
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mlbook._save_hook import STILL_MARK
+
+# The tags of Markdown cells, which `with_roles` gives.
+HEADING, GOALS, TRY_IT, KEEP = "heading", "goals", "try-it", "keep"
+# The tags of cells that the build writes.
+EXERCISE, HINTS, NAVIGATION, OWN_BOOK = "exercise", "hints", "navigation", "own-book"
+
+_ROLES = {"heading": HEADING, "goals": GOALS, "try_it": TRY_IT, "keep": KEEP}
+# The first alternative steps over code, where # starts a comment.
+_PASSAGE = re.compile(
+    r"""^```(?s:.*?)^```
+    | ^(?P<heading>\#\#?\ .*)
+    | ^(?P<goals>\*\*By\ the\ end\ you\ can\*\*\s*\n(?:(?:[-*]\ |\ \ ).*\n?)+)
+    | ^(?P<try_it>\*\*Try\ it\.\*\*.*(?:\n.+)*)
+    | ^(?P<keep>>\ \*\*Keep\ this\.\*\*.*(?:\n>.*)*)""",
+    re.M | re.X,
+)
+
+
+def tags(cell: Any) -> set[str]:
+    return set(cell.metadata.get("tags", ()))
+
+
+def facts(output: Any) -> dict[str, Any]:
+    """What a lab or a prediction said of itself when it was shown: its `kind`, `name` and so on."""
+    return output.get("metadata", {}).get(STILL_MARK, {})
+
+
+def lab_names(cell: Any) -> list[str]:
+    shown = map(facts, cell.get("outputs", ()))
+    return [fact["name"] for fact in shown if fact.get("kind") == "lab"]
+
+
+def with_roles(cells: Iterable[Any]) -> Iterator[Any]:
+    """Give each heading, list of goals, prompt and take-away a tagged cell of its own.
+
+    The build does this once. A notebook that was edited by hand may need it again.
+    """
+    for cell in cells:
+        if cell.cell_type != "markdown" or tags(cell) & {GOALS, TRY_IT, KEEP, HINTS}:
+            yield cell
+            continue
+        passages = [(role, text.strip()) for role, text in _passages(cell.source) if text.strip()]
+        for role, text in passages:
+            # The tag `slide` on a longer cell was meant for its text, and not for its heading.
+            dropped = {HEADING, "slide"} if role == HEADING and len(passages) > 1 else {HEADING}
+            part = copy.deepcopy(cell)
+            part.source = text
+            part.metadata.pop("tags", None)
+            if own_tags := sorted(tags(cell) - dropped | {role} - {""}):
+                part.metadata.tags = own_tags
+            yield part
+
+
+def _passages(text: str) -> Iterator[tuple[str, str]]:
+    done = 0
+    for found in _PASSAGE.finditer(text):
+        if found.lastgroup:
+            yield "", text[done : found.start()]
+            yield _ROLES[found.lastgroup], found[0]
+            done = found.end()
+    yield "", text[done:]

@@ -1,0 +1,70 @@
+"""The steps of a build: draw the frames, write Markdown, run Sphinx, and move the result in."""
+
+import io
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from sphinx.application import Sphinx
+from sphinx.util.console import strip_colors
+from sphinx.util.docutils import docutils_namespace
+
+from mlbook._publish.book import Book
+from mlbook._publish.files import read_notebook
+from mlbook._publish.site import frames, maths, pages, search
+from mlbook._publish.site.folder import staged
+from mlbook.exercises._prediction import STYLE_SHEET
+
+_LINK_COLOURS = "color-brand-primary", "color-brand-content", "color-brand-visited"
+_SETTINGS = {
+    "project": "mlbook",
+    "language": "en",
+    "extensions": ["myst_parser", "sphinx.ext.githubpages", maths.__name__, search.__name__],
+    "myst_enable_extensions": ["dollarmath"],
+    "smartquotes_action": "q",
+    "html_theme": "furo",
+    "html_title": "mlbook",
+    "html_theme_options": {
+        "light_css_variables": dict.fromkeys(_LINK_COLOURS, "#0072b2"),
+        "dark_css_variables": dict.fromkeys(_LINK_COLOURS, "#56b4e9"),
+    },
+    "html_static_path": [str(Path(__file__).with_name("web")), str(STYLE_SHEET)],
+    "html_css_files": ["site.css", STYLE_SHEET.name],
+    "html_js_files": [("labs.js", {"defer": "defer"})],
+    "html_math_renderer": "mathml",
+    "html_use_index": False,
+    "html_copy_source": False,
+    "html_show_copyright": False,
+    # A summary is fetched from its page, which a browser forbids when the site is in a folder.
+    "html_show_search_summary": False,
+}
+
+
+def build(book: Book, folder: Path, draft: bool) -> list[str]:
+    """Build the site in `folder`, and return its faults, such as a dead link."""
+    notebooks = {path: read_notebook(path) for path in book.notebooks()}
+    with staged(folder) as site, TemporaryDirectory(prefix="mlbook-site-") as scratch:
+        flipbooks = frames.draw_all(notebooks, site, draft)
+        print("Writing the pages", flush=True)
+        sources = Path(scratch)
+        (sources / "index.md").write_text(pages.contents(notebooks), encoding="utf-8")
+        for path, notebook in notebooks.items():
+            page = pages.page(path, notebook, flipbooks)
+            (sources / f"{path.stem}.md").write_text(page, encoding="utf-8")
+            (site / path.name).write_text(nbformat.writes(notebook), encoding="utf-8")
+        for file in book.data_files():
+            for place in (sources, site):
+                shutil.copyfile(file, place / file.name)
+        warnings = _run_sphinx(sources, site)
+    return [flipbook.fault for flipbook in flipbooks.values() if flipbook.fault] + warnings
+
+
+def _run_sphinx(sources: Path, site: Path) -> list[str]:
+    warnings = io.StringIO()
+    with docutils_namespace():
+        Sphinx(
+            sources, None, site, sources / ".cache", "html", _SETTINGS, None, warning=warnings
+        ).build()
+    text = strip_colors(warnings.getvalue())
+    return [line.removeprefix(str(sources)).lstrip("/\\") for line in text.splitlines() if line]

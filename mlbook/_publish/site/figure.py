@@ -1,0 +1,92 @@
+"""A lab as HTML: plain inputs, a picture and a read-out. web/labs.js joins them up."""
+
+import json
+import math
+from collections.abc import Iterator
+from html import escape
+from itertools import pairwise
+
+from mlbook._publish.site.grid import Dial, Grid, Position
+from mlbook.labs._controls import Choice, Player, Points, Toggle
+from mlbook.labs._lab import Lab
+
+
+def frame_name(position: Position) -> str:
+    return f"at-{'-'.join(map(str, position))}.webp"
+
+
+def figure(
+    lab: Lab, grid: Grid, address: str, readouts: dict[Position, str], shape: tuple[int, ...]
+) -> str:
+    inputs = "".join(
+        _input(dial, {position[index] for position in readouts})
+        for index, dial in enumerate(grid.dials)
+    )
+    form = f'<form autocomplete="off">{inputs}<button type="reset">Reset</button></form>'
+    picture = "".join(_strips(lab, address + frame_name(grid.start), shape))
+    caption = " ".join(_caveats(lab, grid))
+    return (
+        f'<figure class="mlbook-lab" id="lab-{lab.function.__name__}" '
+        f'data-folder="{escape(address)}" data-frames="{_as_attribute(list(readouts.items()))}">'
+        f'{form if inputs else ""}<div class="mlbook-picture">{picture}</div>'
+        f'<p class="mlbook-readout" aria-live="polite">{escape(readouts[grid.start])}</p>'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+    )
+
+
+def _input(dial: Dial, stops: set[int]) -> str:
+    label = f"<span>{escape(dial.control.label)}</span>"
+    texts = {at: dial.control._text(dial.values[at]) for at in sorted(stops)}
+    if isinstance(dial.control, Toggle):
+        return f'<label><input type="checkbox"{" checked" * dial.start}>{label}</label>'
+    if isinstance(dial.control, Choice):
+        options = "".join(
+            f'<option value="{at}"{" selected" * (at == dial.start)}>{escape(text)}</option>'
+            for at, text in texts.items()
+        )
+        return f"<label>{label}<select>{options}</select></label>"
+    now, widest = escape(texts[dial.start]), max(map(len, texts.values()))
+    return (
+        f'<label class="mlbook-slider">{label}<input type="range" max="{len(dial.values) - 1}" '
+        f'value="{dial.start}" aria-valuetext="{now}" data-texts="{_as_attribute(texts)}">'
+        f'<span aria-hidden="true" style="min-width: {widest}ch">{now}</span></label>'
+    )
+
+
+def _strips(lab: Lab, source: str, shape: tuple[int, ...]) -> Iterator[str]:
+    """The picture once for each column of panels. A phone crops each copy and stacks them."""
+    spans = [(cell.x0, cell.x1) for cell in lab._canvas._cells]
+    cuts = sorted({0, *(end for _, end in spans if not any(a < end < b for a, b in spans))})
+    height, width = shape
+    for left, right in pairwise(cuts):
+        share = right - left
+        offset = left / (1 - share) if left else 0
+        yield (
+            f'<img src="{escape(source)}" alt="{"" if left else escape(lab.alt)}" '
+            f'width="{width}" height="{height}" style="--share: {share:.4f}; '
+            f'--offset: {offset:.2%}; --ratio: {share * width / height:.4f}">'
+        )
+
+
+def _caveats(lab: Lab, grid: Grid) -> Iterator[str]:
+    for name, control in lab.controls.items():
+        if isinstance(control, Player):
+            yield "Live training needs the notebook; here a slider steps through a recorded run."
+        elif isinstance(control, Points):
+            has_slider = any(dial.name == name for dial in grid.dials)
+            yield "Dragging needs the notebook" + ("; slide the point here." if has_slider else ".")
+    if any(getattr(dial.control, "_drag", None) for dial in grid.dials):
+        yield "Dragging in the picture needs the notebook; use the slider here."
+    every_combination = math.prod(len(set(stops)) for stops in zip(*grid.positions, strict=True))
+    if grid.freedom < len(grid.dials):
+        most = "one control" if grid.freedom == 1 else f"{grid.freedom} controls"
+        yield f"Only {most} can be away from the start here, so moving another sends one back."
+    elif len(grid.positions) < every_combination:
+        yield (
+            "Once two controls have moved, sliders snap to coarser steps. "
+            "Fine tuning needs the notebook."
+        )
+
+
+def _as_attribute(value: object) -> str:
+    return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -1,0 +1,107 @@
+"""Draw every lab's frames, on all the processor's cores."""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from mlbook._publish import PublishError, roles
+from mlbook._publish.files import read_notebook
+from mlbook._publish.running import run_cells
+from mlbook._publish.site.figure import figure, frame_name
+from mlbook._publish.site.grid import grid_for
+from mlbook.labs._frame import Frame
+
+_WIDTH = 1050
+_MOST_WORKERS = 8  # each holds the chapters' data in memory
+
+LabAddress = tuple[Path, str]
+
+
+@dataclass
+class Flipbook:
+    """A lab's HTML, and a line about what could not be drawn."""
+
+    html: str = ""
+    frames: int = 0
+    fault: str = ""
+
+
+def draw_all(notebooks: Mapping[Path, Any], site: Path, draft: bool) -> dict[LabAddress, Flipbook]:
+    labs = {
+        (path, name): instructions
+        for path, notebook in notebooks.items()
+        for name, instructions in _instructions(notebook).items()
+    }
+    flipbooks = {}
+    # The workers fill the cores already, and threads of their own would only fight for them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    print(f"Drawing the frames of {len(labs)} labs", flush=True)
+    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS), get_context("spawn"))
+    try:
+        jobs = {pool.submit(_draw, *lab, text, site, draft): lab for lab, text in labs.items()}
+        for done, job in enumerate(as_completed(jobs), start=1):
+            path, name = jobs[job]
+            flipbook = flipbooks[path, name] = job.result()
+            print(f"[{done}/{len(labs)}] {path.stem}: {name}, {flipbook.frames} frames", flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return flipbooks
+
+
+def _instructions(notebook: Any) -> dict[str, str]:
+    """Each lab's name, with the "Try it" text that comes before it."""
+    instructions, text = {}, ""
+    for cell in notebook.cells:
+        text = cell.source if roles.TRY_IT in roles.tags(cell) else text
+        for name in roles.lab_names(cell):
+            instructions[name], text = text, ""
+    return instructions
+
+
+def _draw(notebook: Path, name: str, instructions: str, site: Path, draft: bool) -> Flipbook:
+    lab = _names(notebook)[name]
+    grid = grid_for(lab, instructions, draft)
+    address = f"frames/{notebook.stem}/{name}/"
+    (site / address).mkdir(parents=True, exist_ok=True)
+    flipbook, readouts = Flipbook(), {}
+    for position in grid.positions:
+        settings = grid.settings(lab, position)
+        try:
+            frame = lab._render(settings, _WIDTH)
+        except Exception as error:
+            # One bad setting should not cost the whole build. The page steps round a missing frame.
+            flipbook.fault = f"{notebook.name}: {name} fails at {settings}: {error!r}"
+        else:
+            _save(frame, site / address / frame_name(position))
+            readouts[position] = frame.readout
+    if grid.start in readouts:
+        flipbook.html = figure(lab, grid, address, readouts, frame.pixels.shape[:2])
+    flipbook.frames = len(readouts)
+    return flipbook
+
+
+@cache
+def _names(notebook: Path) -> dict[str, Any]:
+    os.chdir(notebook.parent)  # a worker's own, for the files that the notebook opens
+    try:
+        return run_cells(read_notebook(notebook).cells)
+    except Exception as error:
+        raise PublishError(f"{notebook.name} does not run to its end: {error!r}") from error
+
+
+def _save(frame: Frame, path: Path) -> None:
+    """A palette without loss keeps thin lines sharp, in a third of a JPEG's bytes."""
+    picture = frame._image().convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    # Quantising tints the white ground, which would show as a box on a white page.
+    palette = np.reshape(picture.getpalette() or [], (-1, 3))
+    palette[palette.min(axis=1) >= 250] = 255
+    picture.putpalette(palette.ravel().tolist())
+    picture.save(path, "WEBP", lossless=True, quality=10, method=1)

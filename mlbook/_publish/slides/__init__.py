@@ -1,0 +1,1 @@
+"""A notebook as slides, with its labs live."""

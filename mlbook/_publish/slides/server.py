@@ -1,0 +1,127 @@
+"""Voilà, with our page in place of its own, on loopback and behind a token."""
+
+import asyncio
+import logging
+import re
+import secrets
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.base.handlers import AuthenticatedFileHandler
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from traitlets.config import Config
+from voila.app import Voila
+from voila.static_file_handler import AllowListFileHandler
+from voila.tornado.handler import TornadoVoilaHandler
+
+from mlbook._publish import PublishError
+from mlbook._publish.slides.deck import slides_from
+from mlbook._publish.slides.markdown import to_html
+
+_WEB = str(Path(__file__).with_name("web"))
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(notebook: Path, port: int, open_browser: bool) -> None:
+    """Serve until interrupted. Each load of the page reads the notebook and runs it afresh."""
+    try:
+        sockets = bind_sockets(port, _LOOPBACK)
+    except OSError as error:
+        raise PublishError(
+            f"cannot use port {port}: {error.strerror}. Leave --port out to get a free one."
+        ) from error
+    server = _Server(
+        config=_settings(),
+        config_file_paths=[],  # a stray voila.json must not change how we listen
+        notebook_path=str(notebook),
+        token=secrets.token_hex(24),
+        open_browser=open_browser,
+        log_level=logging.ERROR,
+        tornado_settings={
+            "allow_remote_access": False,
+            "log_function": lambda _: None,
+            "ws_ping_interval": 0,  # on loopback nothing times out, unless a ping does
+        },
+    )
+    server.sockets = sockets
+    server.initialize([])
+    server.start()
+
+
+def _settings() -> Config:
+    settings = Config()
+    settings.VoilaConfiguration.update(
+        allow_template_override="NO",
+        allow_theme_override="NO",
+        prelaunch_hook=_drop_exercises,
+        show_tracebacks=True,
+    )
+    settings.VoilaExecutor.allow_errors = True
+    settings.VoilaExporter.filters = {"slides_from": slides_from, "to_html": to_html}
+    settings.MappingKernelManager.transport_encryption = "auto"
+    return settings
+
+
+def _drop_exercises(_: object, notebook: Any, cwd: str) -> None:
+    notebook.cells = [c for c in notebook.cells if "exercise" not in c.metadata.get("tags", ())]
+
+
+class _Page(TornadoVoilaHandler):
+    """Stops the kernel of a page that was closed or reloaded while its cells were running."""
+
+    _abandoned = False
+
+    def on_connection_close(self) -> None:
+        self._abandoned = True
+
+    async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
+        _ = self.xsrf_token  # sets the cookie that the page needs to stop its kernel
+        kernel = None
+        async for html in super().get_generator(path):
+            kernel = kernel or re.search(r'"kernelId": "([\w-]+)"', html)
+            yield html
+        if kernel and self._abandoned:
+            await self.kernel_manager.shutdown_kernel(kernel[1], now=True)
+
+
+class _Pictures(AllowListFileHandler, AuthenticatedFileHandler):
+    """Voilà serves the pictures in the notebook's folder to anyone. This asks for the token."""
+
+
+class _Server(Voila):
+    sockets: list[socket.socket]
+
+    def setup_template_dirs(self) -> None:
+        super().setup_template_dirs()
+        self.template_paths.insert(0, _WEB)
+        self.static_paths.append(_WEB)
+
+    def init_handlers(self) -> list[Any]:
+        ours = {TornadoVoilaHandler: _Page, AllowListFileHandler: _Pictures}
+        return [
+            (url, ours.get(handler, handler), *arguments)
+            for url, handler, *arguments in super().init_handlers()
+        ]
+
+    def listen(self) -> None:
+        """Voilà's own would leave the token out of the address, and cannot take any free port."""
+        HTTPServer(self.app).add_sockets(self.sockets)
+        loop = asyncio.get_event_loop()
+        for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
+            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(loop.stop))
+        address = f"http://{_LOOPBACK}:{self.sockets[0].getsockname()[1]}/?token={self.token}"
+        print(f"Presenting {self.notebook_path} at\n\n  {address}\n")
+        print("PageDown and PageUp turn the slides, and M lists the other keys.")
+        print("Press Ctrl+C here to stop.", flush=True)
+        if self.open_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        try:
+            loop.run_forever()
+        finally:
+            self.stop()

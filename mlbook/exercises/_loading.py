@@ -1,0 +1,51 @@
+"""Make a `Chapter` of the files in a chapter's folder, and let Python import it by its name."""
+
+import sys
+from collections.abc import Mapping
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from mlbook import _chapter_files
+from mlbook.exercises._chapter import Chapter
+from mlbook.exercises._prediction_blocks import predictions_in
+
+
+def use_book(chapters: Mapping[str, Mapping[str, str]]) -> None:
+    """Take exercises, predictions and problems from an instructor's own book.
+
+    `mlbook build` writes this call into a notebook that needs it. `chapters` maps the name of each
+    chapter's folder to the text of those of its files that differ from the package's.
+    """
+    for chapter in {*chapters, *_chapter_files.brought}:
+        if chapters.get(chapter) != _chapter_files.brought.get(chapter):
+            sys.modules.pop(_module_name(chapter), None)
+    _chapter_files.brought = dict(chapters)
+
+
+def load_chapter(name: str, code: str, text: str, module: ModuleType | None = None) -> Chapter:
+    """The exercises that `code` defines, and the predictions that `text` asks."""
+    module = _chapter_files.execute(code, f"{name}/exercises.py", module)
+    chapter: Chapter = vars(module).setdefault("chapter", Chapter())
+    for key, prediction in predictions_in(text).items():
+        chapter.add_prediction(key, **vars(prediction))
+    return chapter
+
+
+class ChapterImporter(MetaPathFinder, Loader):
+    def find_spec(self, fullname: str, *_: object) -> ModuleSpec | None:  # type: ignore[override]
+        if fullname.startswith(f"{__package__}."):
+            for chapter in [*_chapter_files.brought, *_chapter_files.bundled_chapters()]:
+                if fullname == _module_name(chapter):
+                    return ModuleSpec(fullname, self, loader_state=chapter)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ is not None
+        name = module.__spec__.loader_state
+        code, text = (_chapter_files.read(name, file) for file in ("exercises.py", "text.md"))
+        load_chapter(name, code, text, module)
+
+
+def _module_name(chapter: str) -> str:
+    return f"{__package__}.{chapter.partition('_')[2]}"

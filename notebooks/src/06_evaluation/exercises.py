@@ -1,0 +1,453 @@
+"""Exercises of chapter 6."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlbook._checks import Array, Indices
+from mlbook.exercises import Chapter
+
+__all__ = ["chapter"]
+
+chapter = Chapter()
+
+# Unequal classes and ties across them, so that a wrong denominator or comparison shows.
+_FEW = {"y": np.array([1, -1, 1, -1, -1]), "scores": np.array([3.0, 2.0, 2.0, 1.0, 0.0])}
+_MORE = {
+    "y": np.array([-1, 1, -1, -1, 1, -1, 1, -1, -1, 1, -1]),
+    "scores": np.array([-2.0, 0.5, 1.5, -0.5, 2.5, 0.5, -1.0, -3.0, 1.0, 1.5, -1.5]),
+}
+
+
+def _count(y: Array, predicted: Array, *cells: tuple[int, int]) -> tuple[int, ...]:
+    return tuple(int(np.sum((y == label) & (predicted == said))) for label, said in cells)
+
+
+def _around(centre: float, reach: float) -> tuple[float, float]:
+    return centre - reach, centre + reach
+
+
+def _shares(y: Array, flagged: NDArray[np.bool_]) -> tuple[float, float]:
+    """Precision and recall."""
+    return float(np.mean(y[flagged] == 1)), float(np.mean(flagged[y == 1]))
+
+
+def _falling(scores: Array) -> Array:
+    return np.append(np.unique(scores)[::-1], -np.inf)
+
+
+def _flagged(scores: Array, thresholds: Array) -> Array:
+    """The share of the scores above each threshold."""
+    return np.mean(scores > thresholds[:, None], axis=1)
+
+
+def _leads(y: Array, scores: Array) -> Array:
+    """By how much each positive outscores each negative."""
+    return scores[y == 1, None] - scores[y == -1]
+
+
+def _costs(y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float) -> Array:
+    fnr, fpr = 1 - _flagged(scores[y == 1], candidates), _flagged(scores[y == -1], candidates)
+    return fn_cost * fnr + fp_cost * fpr
+
+
+def _cheapest(y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float) -> int:
+    return int(np.argmin(_costs(y, scores, candidates, fn_cost, fp_cost)))
+
+
+@chapter.exercise(
+    cases=[
+        {"true": np.array([1, -1]), "flip": np.array([0.1, 0.1])},
+        {"true": np.array([-1, -1, 1, 1, 1]), "flip": np.array([0.0, 0.4, 0.5, 0.25, 0.0])},
+    ],
+    hints=[
+        "Take the two true labels in turn. What must happen for us to observe $+1$?",
+        "A true $+1$ must escape the flip. A true $-1$ must be flipped.",
+        "`np.where(true == 1, a, b)` takes `a` where the true label is $+1$ and `b` elsewhere.",
+    ],
+    explanation="A true $+1$ is seen as $+1$ unless it flips, and a true $-1$ only if it flips.",
+    mistakes={
+        "This is the chance of observing −1. A true +1 that rarely flips should give nearly 1.": (
+            lambda true, flip: np.where(true == 1, flip, 1 - flip)
+        ),
+        "This is the chance that the label is correct. For a true −1, observing +1 takes a flip.": (
+            lambda true, flip: 1 - flip
+        ),
+        "A true −1 can be observed as +1 too: that is what a flip does.": (
+            lambda true, flip: np.where(true == 1, 1 - flip, 0)
+        ),
+    },
+)
+def chance_of_plus(true: Array, flip: Array) -> Array:
+    """P(y = +1 | x) for each point, from its true label (±1) and its flip chance, both (n,)."""
+    return np.where(true == 1, 1 - flip, flip)
+
+
+@chapter.exercise(
+    cases=[{"error": 0.3, "rho": 0.25}, {"error": 0.1, "rho": 0.1}, {"error": 0.4, "rho": 0.05}],
+    hints=[
+        r"Start from $\mathrm{err} = \rho + (1 - 2\rho)\,\mathrm{err}^*$. Which one is unknown?",
+        r"Take away the floor $\rho$, then undo the slope $1 - 2\rho$.",
+    ],
+    explanation=r"Dividing by $1 - 2\rho$ magnifies the chance error of the measurement too. So on "
+    r"a small test set the result can fall below 0, and near $\rho = \frac12$ it is useless.",
+    mistakes={
+        "This is still the error against the noisy labels. Even a perfect classifier scores ρ "
+        "on those.": lambda error, rho: error,
+        "Taking away ρ is the first step. Flips also hide some real mistakes, which is why the "
+        "slope is 1 − 2ρ.": lambda error, rho: error - rho,
+        "The slope is 1 − 2ρ. A wrong prediction is marked wrong with chance 1 − ρ and a right one "
+        "with chance ρ, and the slope is the difference.": lambda error, rho: (
+            (error - rho) / (1 - rho)
+        ),
+        "This adds noise to the error. You are given the noisy error, so solve the formula for "
+        "the other one.": lambda error, rho: rho + (1 - 2 * rho) * error,
+        "Check your brackets: subtract ρ first, and then divide the whole difference.": (
+            lambda error, rho: error - rho / (1 - 2 * rho)
+        ),
+    },
+)
+def error_against_truth(error: float, rho: float) -> float:
+    """P(ŷ ≠ y*), given error = P(ŷ ≠ y) and the rate rho of independent flips."""
+    return (error - rho) / (1 - 2 * rho)
+
+
+@chapter.exercise(
+    cases=[{"mistakes": 20, "n": 100}, {"mistakes": 31, "n": 284}, {"mistakes": 900, "n": 2000}],
+    hints=[
+        "The centre of the interval is the share of mistakes.",
+        "The standard error is `np.sqrt(error * (1 - error) / n)`.",
+        "Return the centre minus 1.96 standard errors, and the centre plus 1.96 of them.",
+    ],
+    explanation="With 20 mistakes in 100, the standard error is 0.04, and the interval runs from "
+    "0.12 to 0.28. A hundred test points cannot tell 15% from 25%.",
+    mistakes={
+        "This reaches one standard error each way, which covers only about 68%. For 95%, go "
+        "1.96 of them.": lambda mistakes, n: _around(
+            mistakes / n, np.sqrt(mistakes * (n - mistakes) / n**3)
+        ),
+        "The n belongs inside the square root: it is the variance that shrinks like 1/n.": (
+            lambda mistakes, n: _around(
+                mistakes / n, 1.96 * np.sqrt(mistakes * (n - mistakes)) / n**2
+            )
+        ),
+        "This uses the variance of the mean. Take its square root to get the standard error.": (
+            lambda mistakes, n: _around(mistakes / n, 1.96 * mistakes * (n - mistakes) / n**3)
+        ),
+        "Two standard errors is a good rule of thumb. This exercise asks for 1.96.": (
+            lambda mistakes, n: _around(mistakes / n, 2 * np.sqrt(mistakes * (n - mistakes) / n**3))
+        ),
+        "This is the spread of a single point. The variance of a mean is n times smaller.": (
+            lambda mistakes, n: _around(mistakes / n, 1.96 * np.sqrt(mistakes * (n - mistakes)) / n)
+        ),
+        "This is an interval for the number of mistakes. The error is their share of n.": (
+            lambda mistakes, n: _around(mistakes, 1.96 * np.sqrt(mistakes * (n - mistakes) / n))
+        ),
+        "The two ends are right. Return the lower one first.": (
+            lambda mistakes, n: _around(
+                mistakes / n, -1.96 * np.sqrt(mistakes * (n - mistakes) / n**3)
+            )
+        ),
+    },
+    tolerance=1e-4,  # the Gaussian's exact 1.95996… passes too
+)
+def error_interval(mistakes: int, n: int) -> tuple[float, float]:
+    """The approximate 95% interval for the generalisation error, as (low, high)."""
+    error = mistakes / n
+    reach = 1.96 * np.sqrt(error * (1 - error) / n)
+    return error - reach, error + reach
+
+
+@chapter.exercise(
+    cases=[
+        {"y": np.array([-1, 1, 1]), "predicted": np.array([1, 1, 1])},
+        {"y": _MORE["y"], "predicted": np.where(_MORE["scores"] > -0.75, 1, -1)},
+        {"y": np.array([-1, -1, -1, 1]), "predicted": np.array([-1, -1, -1, -1])},
+    ],
+    hints=[
+        "In each name, the second word is the prediction and the first says whether it was right.",
+        "A false positive has `y == -1` and `predicted == 1`.",
+        "`np.sum((y == -1) & (predicted == 1))` counts them. Keep the brackets round each test.",
+    ],
+    explanation="Each point meets exactly one of the four conditions, so the counts add up to $n$.",
+    mistakes={
+        "FP and FN are swapped. A false positive is predicted positive, and is really negative.": (
+            lambda y, predicted: _count(y, predicted, (-1, -1), (1, -1), (-1, 1), (1, 1))
+        ),
+        "TN and TP are swapped. The order is TN, FP, FN, TP: the matrix read row by row.": (
+            lambda y, predicted: _count(y, predicted, (1, 1), (-1, 1), (1, -1), (-1, -1))
+        ),
+        "It looks as if you test for the label 0. Here the negative class is −1.": (
+            lambda y, predicted: _count(y, predicted, (0, 0), (0, 1), (1, 0), (1, 1))
+        ),
+    },
+)
+def four_counts(y: Array, predicted: Array) -> tuple[int, int, int, int]:
+    """(TN, FP, FN, TP), from labels and predictions of shape (n,) that are −1 or +1."""
+    tn = np.sum((y == -1) & (predicted == -1))
+    fp = np.sum((y == -1) & (predicted == 1))
+    fn = np.sum((y == 1) & (predicted == -1))
+    tp = np.sum((y == 1) & (predicted == 1))
+    return tn, fp, fn, tp
+
+
+@chapter.exercise(
+    cases=[{"tn": 9, "fp": 1, "fn": 2, "tp": 3}, {"tn": 9405, "fp": 495, "fn": 10, "tp": 90}],
+    hints=[
+        "Which points could have become false positives? Which could have been missed?",
+        "A false positive is really a negative, so divide FP by the number of negatives, TN + FP.",
+    ],
+    explanation="Each error is divided by the size of the class that it really belongs to. That is "
+    "why neither rate changes when one class gets rarer.",
+    mistakes={
+        "Each error is counted over the wrong class. A false negative is really a positive, so it "
+        "is divided by TP + FN.": lambda tn, fp, fn, tp: (fp / (tp + fn), fn / (tn + fp)),
+        "These divide by what was predicted, a column of the matrix. A rate divides by a true "
+        "class, a row.": lambda tn, fp, fn, tp: (fp / (fp + tp), fn / (fn + tn)),
+        "These divide by all the points. Each rate is taken over its own class only.": (
+            lambda tn, fp, fn, tp: (fp / (tn + fp + fn + tp), fn / (tn + fp + fn + tp))
+        ),
+        "The two rates are right, but in the other order. Return FPR first.": (
+            lambda tn, fp, fn, tp: (fn / (tp + fn), fp / (tn + fp))
+        ),
+        "FPR is right, but the second is TPR. FNR is the share of the positives that is missed.": (
+            lambda tn, fp, fn, tp: (fp / (tn + fp), tp / (tp + fn))
+        ),
+        "These divide by the correct answers alone. A class also holds its own errors.": (
+            lambda tn, fp, fn, tp: (fp / tn, fn / tp)
+        ),
+    },
+)
+def error_rates(tn: int, fp: int, fn: int, tp: int) -> tuple[float, float]:
+    """(FPR, FNR): the false positive rate and the false negative rate."""
+    return fp / (tn + fp), fn / (tp + fn)
+
+
+@chapter.exercise(
+    cases=[_FEW | {"threshold": 1.5}, _FEW | {"threshold": 2.0}, _MORE | {"threshold": -0.75}],
+    hints=[
+        "First decide which points are flagged: `scores > threshold`.",
+        "Both measures have TP on top. They differ in what it is divided by.",
+        "Precision divides by the number flagged, and recall by the number with `y == 1`.",
+    ],
+    explanation="Lowering the threshold can only raise the recall. Precision usually falls, but "
+    "not at every step: it rises when the newly flagged point is a positive, unless it was 1.",
+    mistakes={
+        "Precision and recall are swapped. Precision is the share of the alarms that are real.": (
+            lambda y, scores, threshold: _shares(y, scores > threshold)[::-1]
+        ),
+        "A score equal to the threshold is not flagged: the rule is >, not ≥.": (
+            lambda y, scores, threshold: _shares(y, scores >= threshold)
+        ),
+        "This cuts the scores at 0, whatever the threshold is.": (
+            lambda y, scores, threshold: _shares(y, scores > 0)
+        ),
+        "Adding up y counts each negative as −1. Count the positives with y == 1.": (
+            lambda y, scores, threshold: (
+                y[scores > threshold].mean(),
+                y[scores > threshold].sum() / y.sum(),
+            )
+        ),
+    },
+)
+def precision_and_recall(y: Array, scores: Array, threshold: float) -> tuple[float, float]:
+    """(precision, recall) of the rule scores > threshold. y is ±1, and both arrays are (n,)."""
+    flagged = scores > threshold
+    tp = np.sum(flagged & (y == 1))
+    return tp / np.sum(flagged), tp / np.sum(y == 1)
+
+
+@chapter.exercise(
+    cases=[_FEW, _MORE],
+    hints=[
+        "`np.unique(scores)` gives the distinct scores in rising order. `[::-1]` reverses them.",
+        "Append `-np.inf`. For each threshold, find the share of each class that scores above it.",
+        "One false positive rate is `np.mean(scores[y == -1] > T)`.",
+    ],
+    explanation="Using each distinct score once makes tied points move together, whatever the "
+    "order of the rows. This takes one pass over the data for each threshold. The library sorts "
+    "the scores first and then finds each count by binary search, which is faster on large sets.",
+    mistakes={
+        "The two rates are swapped. FPR comes first, and is taken over the negatives.": (
+            lambda y, scores: tuple(_flagged(scores[y == k], _falling(scores)) for k in (1, -1))
+        ),
+        "The curve runs backwards. Start from the largest threshold, at the point (0, 0).": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)[::-1]) for k in (-1, 1)
+            )
+        ),
+        "The last point, (1, 1), is missing. It needs a threshold below every score: −∞.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)[:-1]) for k in (-1, 1)
+            )
+        ),
+        "The curve should start at (0, 0). Flag the scores that are > T, not ≥ T.": (
+            lambda y, scores: tuple(
+                np.mean(scores[y == k] >= _falling(scores)[:, None], axis=1) for k in (-1, 1)
+            )
+        ),
+        "A tied score is used once for each row that has it. Use each distinct score once.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], np.append(np.sort(scores)[::-1], -np.inf)) for k in (-1, 1)
+            )
+        ),
+        "These are shares of all the points. Divide each count by the size of its own class.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)) * np.mean(y == k) for k in (-1, 1)
+            )
+        ),
+        "These are the counts FP and TP. Divide each by the size of its own class.": (
+            lambda y, scores: tuple(
+                _flagged(scores[y == k], _falling(scores)) * np.sum(y == k) for k in (-1, 1)
+            )
+        ),
+        "It looks as if you test for the label 0. Here the negative class is −1.": (
+            lambda y, scores: tuple(_flagged(scores[y == k], _falling(scores)) for k in (0, 1))
+        ),
+    },
+)
+def roc_points(y: Array, scores: Array) -> tuple[Array, Array]:
+    """(fpr, tpr): two arrays with one entry a threshold. y is ±1, and y and scores are (n,)."""
+    thresholds = np.append(np.unique(scores)[::-1], -np.inf)
+    fpr = np.array([np.mean(scores[y == -1] > T) for T in thresholds])
+    tpr = np.array([np.mean(scores[y == 1] > T) for T in thresholds])
+    return fpr, tpr
+
+
+@chapter.exercise(
+    cases=[_FEW, _MORE, {"y": np.array([1, -1, -1]), "scores": np.array([0.0, 0.0, 0.0])}],
+    hints=[
+        "Split the scores into those of the positives and those of the negatives.",
+        "Compare each positive with each negative. A win counts 1, a tie ½ and a loss 0.",
+        "`positives[:, None] > negatives` is the whole table of comparisons. Take its mean.",
+    ],
+    explanation="The table has one entry for each pair, so its mean is a probability over pairs. "
+    "It holds $n_+ n_-$ entries, which is why the library counts them from sorted scores instead.",
+    mistakes={
+        "Ties count as losses here. Each is worth half a win.": (
+            lambda y, scores: np.mean(_leads(y, scores) > 0)
+        ),
+        "Ties count as wins here, so a constant score would look ideal. Each is worth half.": (
+            lambda y, scores: np.mean(_leads(y, scores) >= 0)
+        ),
+        "This is 1 − AUROC. Count the pairs in which the positive has the higher score.": (
+            lambda y, scores: np.mean(1 - np.sign(_leads(y, scores))) / 2
+        ),
+        "This divides by the number of points. Divide by the number of pairs, positives times "
+        "negatives.": lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2 / len(y),
+        "This is the number of pairs won. Divide it by the number of pairs.": (
+            lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2
+        ),
+    },
+)
+def auroc_by_pairs(y: Array, scores: Array) -> float:
+    """The area under the ROC curve. y is ±1, and both arrays are (n,)."""
+    positives, negatives = scores[y == 1], scores[y == -1]
+    wins = positives[:, None] > negatives
+    ties = positives[:, None] == negatives
+    return wins.mean() + ties.mean() / 2
+
+
+@chapter.exercise(
+    cases=[
+        _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 3.0, "fp_cost": 1.0},
+        _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 0.8, "fp_cost": 1.0},
+        _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 1.2, "fp_cost": 1.0},
+        _FEW | {"candidates": np.array([2.5, 0.5, 1.5]), "fn_cost": 1.0, "fp_cost": 5.0},
+        _MORE | {"candidates": np.array([-1.0, -1.5, 0.0, 2.0]), "fn_cost": 4.0, "fp_cost": 1.0},
+    ],
+    hints=[
+        "Work out the cost of each candidate in turn, and keep the costs in a list.",
+        "FNR is the share of the positives with `scores <= T`. FPR is the share of the negatives "
+        "with `scores > T`.",
+        "`np.argmin(costs)` is the position of the least cost. Return the candidate there.",
+    ],
+    explanation="The cost is a step function of $T$, so it has no slope to follow. It changes only "
+    "at a score, and `best_threshold` finds the exact minimum by trying every point of the curve.",
+    mistakes={
+        "The two costs are swapped. fn_cost weighs the positives that score at or below T.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, fp_cost, fn_cost)
+            ]
+        ),
+        "This weighs the counts FN and FP. Divide each by the size of its own class first.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, fn_cost * sum(y == 1), fp_cost * sum(y == -1))
+            ]
+        ),
+        "This is the position of the best candidate. Return the threshold itself.": _cheapest,
+        "This is the least cost. Return the threshold that has it.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: min(
+                _costs(y, scores, candidates, fn_cost, fp_cost)
+            )
+        ),
+        "This is the dearest candidate. Costs are to be minimised.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, -fn_cost, -fp_cost)
+            ]
+        ),
+        "Each error is counted over the wrong class. Divide FN by the number of positives.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates, fn_cost * (sum(y == 1) / sum(y < 0)) ** 2, fp_cost)
+            ]
+        ),
+        "A score equal to T is not flagged, so a positive with that score is a miss.": (
+            lambda y, scores, candidates, fn_cost, fp_cost: candidates[
+                _cheapest(y, scores, candidates - 1e-9, fn_cost, fp_cost)
+            ]
+        ),
+    },
+)
+def cheapest_threshold(
+    y: Array, scores: Array, candidates: Array, fn_cost: float, fp_cost: float
+) -> float:
+    """The candidate T whose rule scores > T has the least fn_cost·FNR + fp_cost·FPR. y is ±1."""
+    costs = []
+    for T in candidates:
+        fnr = np.mean(scores[y == 1] <= T)
+        fpr = np.mean(scores[y == -1] > T)
+        costs.append(fn_cost * fnr + fp_cost * fpr)
+    return candidates[np.argmin(costs)]
+
+
+@chapter.exercise(
+    cases=[
+        {"p": np.array([[0.8, 0.2], [0.95, 0.05]]), "prices": np.array([[0.0, 1], [9, 0]])},
+        {"p": np.array([[0.3, 0.7], [0.05, 0.95]]), "prices": np.array([[0.0, 1], [4, 0]])},
+        {
+            "p": np.array(
+                [[0.7, 0.2, 0.1], [0.1, 0.5, 0.4], [0.96, 0.03, 0.01], [0.05, 0.9, 0.05]]
+            ),
+            "prices": np.array([[0.0, 1, 4], [3, 0, 2], [20, 8, 0]]),
+        },
+    ],
+    hints=[
+        r"For one point, predicting $k$ has expected price $\sum_j p_j v_{jk}$.",
+        "For all points and all predictions at once, that sum is one matrix product.",
+        "`p @ prices` has a row for each point. Use `np.argmin` along `axis=1`.",
+    ],
+    explanation="If every mistake has price 1, the expected price of $k$ is $1 - p_k$, and the "
+    "rule becomes the arg max of the probabilities.",
+    mistakes={
+        "This is the most probable class, which ignores the prices.": (
+            lambda p, prices: np.argmax(p, axis=1)
+        ),
+        "This is the dearest prediction. Prices are to be minimised.": (
+            lambda p, prices: np.argmax(p @ prices, axis=1)
+        ),
+        "The prices are transposed. The row is the true class, so the sum runs down a column.": (
+            lambda p, prices: np.argmin(p @ prices.T, axis=1)
+        ),
+        "These are the least expected prices. Return the class that has each: np.argmin.": (
+            lambda p, prices: np.min(p @ prices, axis=1)
+        ),
+        "This picks a point for each class. To pick a class for each point, use axis=1.": (
+            lambda p, prices: np.argmin(p @ prices, axis=0)
+        ),
+    },
+)
+def cheapest_class(p: Array, prices: Array) -> Indices:
+    """For each row of probabilities p (n, K), the class 0 … K − 1 of least expected price.
+
+    prices[j, k] is the price of predicting k when the truth is j. The result has shape (n,).
+    """
+    return np.argmin(p @ prices, axis=1)
