@@ -33,7 +33,7 @@ def load_chapter(name: str, code: str, text: str, module: ModuleType | None = No
 
 
 class ChapterImporter(MetaPathFinder, Loader):
-    def find_spec(self, fullname: str, *_: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, fullname: str, *_: object) -> ModuleSpec | None:
         if fullname.startswith(f"{__package__}."):
             for chapter in [*_chapter_files.brought, *_chapter_files.bundled_chapters()]:
                 if fullname == _module_name(chapter):
