@@ -8,6 +8,7 @@ dependencies:
   - anywidget>=0.9.13
   - beautifulsoup4>=4.12.3
   - contourpy>=1.3
+  - filelock>=3.16
   - ipython>=8.27
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
