@@ -1,16 +1,22 @@
 """`mlbook open`, up to the moment when JupyterLab starts."""
 
+import io
 import json
 import os
+import re
+import subprocess
+import sys
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from book import BOOK
 from jupyterlab.labapp import LabApp
+from jupyterlab_driver import serving
 
 from mlbook._publish import PublishError
 from mlbook.cli import main
-from mlbook.cli._extras import require_extra
+from mlbook.cli._extras import _as_typed, require_extra
 
 CHAPTER = "01_regression.ipynb"
 
@@ -103,8 +109,65 @@ def test_a_file_in_place_of_the_folder_is_refused(launches, tmp_path, capsys):
     assert not launches
 
 
+@pytest.mark.parametrize("name", ["~Documents/ml", "~"])
+def test_a_tilde_that_names_no_user_is_part_of_the_name(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "~"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "~"))
+    assert main(["open", name, "--copy-only"]) == 0
+    assert (tmp_path / name / CHAPTER).exists()
+
+
+@pytest.mark.parametrize("command", ["open", "site", "new", "build", "present"])
+@pytest.mark.parametrize("name", ["loop", "loop/inside.ipynb"])
+def test_a_link_that_leads_back_to_itself_gets_a_message(command, name, tmp_path, capsys):
+    (tmp_path / "loop").symlink_to("loop")
+    assert main([command, name]) == 1
+    assert "loop" in capsys.readouterr().err
+
+
+def test_a_folder_name_that_the_pipe_cannot_spell_is_no_error(monkeypatch, tmp_path):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    monkeypatch.setattr(sys, "stdout", pipe)
+    assert main(["open", "学習", "--copy-only"]) == 0
+    pipe.seek(0)
+    assert "\\u5b66" in pipe.read() and (tmp_path / "学習" / CHAPTER).exists()
+
+
+@pytest.mark.whole
+def test_being_killed_while_copying_leaves_no_half_chapter(tmp_path):
+    die_half_way = (
+        "import os; from mlbook.cli import main;"
+        "os.fsync = lambda file: (os.ftruncate(file, 0), os._exit(9));"
+        "main(['open', '--copy-only'])"
+    )
+    assert subprocess.run([sys.executable, "-c", die_half_way]).returncode == 9
+    assert main(["open", "--copy-only"]) == 0
+    for original in BOOK.notebooks():
+        assert (tmp_path / "my-mlbook" / original.name).read_bytes() == original.read_bytes()
+
+
+@pytest.mark.whole
+def test_the_students_folder_is_served_whatever_jupyters_configuration_says(tmp_path):
+    elsewhere = str(tmp_path / "jupyter_config_dir")
+    Path(elsewhere).mkdir()
+    places = {"root_dir": elsewhere, "preferred_dir": elsewhere}
+    settings = {"ServerApp": places, "FileContentsManager": places}
+    Path(elsewhere, "jupyter_server_config.json").write_text(json.dumps(settings))
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    with serving(["open", tmp_path / "mine", *options], tmp_path) as address:
+        origin, query = re.fullmatch(r"(http://[^/]+).*\?(.*)", address).groups()
+        chapter = build_opener(ProxyHandler({})).open(f"{origin}/api/contents/{CHAPTER}?{query}")
+        assert json.load(chapter)["type"] == "notebook"
+
+
+def test_the_install_command_is_quoted_for_windows_there():
+    command = _as_typed(r"C:\Users\Zoë\python.exe", ["voila>=0.5"], windows=True)
+    assert command == r'C:\Users\Zoë\python.exe -m pip install "voila>=0.5"'
+    assert _as_typed(r"C:\My Files\python.exe", [], windows=True).startswith(r'"C:\My Files')
+
+
 def test_a_missing_extra_prints_its_install_command():
-    with pytest.raises(PublishError, match=r"-m pip install .*'voila>="):
+    with pytest.raises(PublishError, match=r"-m pip install .*voila>="):
         require_extra("slides", "a_module_that_is_not_installed")
 
 

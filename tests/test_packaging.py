@@ -1,5 +1,6 @@
 """The ways to install the book agree with each other."""
 
+import os
 import re
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+import pytest
 from book import BOOK
 
 ROOT = Path(__file__).parent.parent
@@ -28,7 +30,9 @@ def test_dependencies_have_a_lower_bound_and_no_upper_one():
         assert re.fullmatch(r"[\w-]+>=[\d.]+|mlbook\[.*\]", requirement)
 
 
-def test_the_wheel_holds_the_notebooks_and_every_file_of_the_package(tmp_path):
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("wheel")
     build = [
         sys.executable,
         "-m",
@@ -38,9 +42,25 @@ def test_the_wheel_holds_the_notebooks_and_every_file_of_the_package(tmp_path):
         f"--directory={tmp_path}",
     ]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        names = set(wheel.namelist())
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as archive:
+        yield archive
+
+
+@pytest.mark.whole
+def test_an_instructor_builds_a_book_from_the_wheel_alone(wheel, tmp_path):
+    wheel.extractall(tmp_path / "installed")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+    for line in ["new course --chapters 0", "build course", "open mine --book course --copy-only"]:
+        command = [sys.executable, "-m", "mlbook", *line.split()]
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    assert "image/png" in (tmp_path / "mine" / "00_start_here.ipynb").read_text(encoding="utf-8")
+
+
+def test_the_wheel_holds_the_book_and_every_file_of_the_package(wheel):
+    names = set(wheel.namelist())
     files = [path for path in (ROOT / "mlbook").rglob("*.*") if path.suffix != ".pyc"]
     assert {path.relative_to(ROOT).as_posix() for path in files} <= names
     assert {f"mlbook/notebooks/{path.name}" for path in BOOK.notebooks()} <= names
+    assert {f"mlbook/notebooks/src/{source.name}/text.md" for source in BOOK.sources} <= names
+    assert not any(name.endswith(".pth") or "/test_" in name for name in names)
     assert any(name.endswith("jupyter_server_config.d/mlbook.json") for name in names)

@@ -79,7 +79,7 @@ def test_a_broken_notebook_is_refused_by_name(content, tmp_path, capsys):
 def test_a_missing_extra_prints_its_install_command(monkeypatch, capsys):
     monkeypatch.setattr(_extras, "find_spec", lambda name: None)
     assert main(["present", "1"]) == 1
-    assert re.search("pip install .*'voila", capsys.readouterr().err)
+    assert re.search("pip install .*voila", capsys.readouterr().err)
 
 
 def test_an_impossible_port_is_refused(capsys):
@@ -169,6 +169,14 @@ def test_a_tagged_cell_that_holds_only_a_heading_gets_a_slide():
     assert kinds(prose("# Title"), prose("## Why?", "slide"), KEEP) == "title question keep"
 
 
+def test_a_slide_keeps_its_key_when_an_earlier_one_is_left_out():
+    cells = [prose("Words.", "slide"), code(live("prediction")), code(live("lab")), KEEP]
+    before = [slide.key for slide in slides_from(cells, "mine")]
+    cells[0].metadata.tags = ["no-slide"]
+    assert [slide.key for slide in slides_from(cells, "mine")] == before[:1] + before[2:]
+    assert len(set(before)) == len(before)
+
+
 def test_a_prompt_is_known_by_its_tag_whatever_its_words():
     slides = slides_from([prose("Probiere es.", "try-it"), code(live("lab"))], "mine")
     assert slides[1].try_it == "Probiere es."
@@ -210,3 +218,11 @@ def test_the_server_is_on_loopback_and_shows_nothing_without_the_token(tmp_path)
         for path in ["/", "/voila/files/figure.png"]:
             assert "Private" not in fetch(origin + path) + fetch(f"{origin}{path}?token=wrong")
             assert "Private" in fetch(f"{origin}{path}?{query}")
+
+        notebook.unlink()
+        for path, words in [("/", "mine.ipynb is missing"), ("/voila/files/no.png", "Not Found")]:
+            with pytest.raises(HTTPError) as refusal:
+                build_opener(ProxyHandler({})).open(f"{origin}{path}?{query}", timeout=90)
+            page = refusal.value.read().decode()
+            assert words in page and "http" not in page
+    assert "Traceback" not in (tmp_path / "server.log").read_text()

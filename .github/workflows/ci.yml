@@ -4,9 +4,7 @@ on:
   push:
   pull_request:
   workflow_dispatch:
-  # Notebooks rot while nobody touches them, because their dependencies move on.
-  schedule:
-    - cron: "17 5 * * 1"
+  workflow_call:
 
 permissions:
   contents: read
@@ -25,3 +23,17 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+
+  quick-tests:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python run.py test

@@ -11,10 +11,11 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
+from mlbook._files import write_whole
 from mlbook._publish import PublishError, roles
 from mlbook._publish.book import Book, Source
 from mlbook._publish.cells import KERNEL, code_cell, edition, notebook_from
-from mlbook._publish.files import read_notebook, stamp_of, write_whole
+from mlbook._publish.files import read_notebook, stamp_of
 from mlbook._publish.findings import Findings
 from mlbook._publish.references import check_references
 from mlbook._save_hook import drop_widget_views
@@ -41,7 +42,8 @@ def build(book: Book, to_run: Collection[Source]) -> Findings:
     def build_one(source: Source) -> Findings:
         notebook, path = notebooks[source], book.root / source.notebook_name
         found = Findings()
-        if source in to_run or not _take_outputs(path, notebook):
+        has_code = any(cell.cell_type == "code" for cell in notebook.cells)
+        if has_code and (source in to_run or not _take_outputs(path, notebook)):
             print(f"Running {source.name}\n", end="", flush=True)
             try:
                 found = _run(notebook, source, book)

@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from mlbook._files import write_whole
 from mlbook._publish import PublishError
 from mlbook._publish.book import Book, Source
-from mlbook._publish.files import read_notebook, stamp_of, write_whole
+from mlbook._publish.files import read_notebook, stamp_of
 
 _REMEDY = "To get it, rename your copy and run this command again."
 

@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from mlbook._save_hook import STILL_MARK
@@ -11,6 +12,8 @@ from mlbook._save_hook import STILL_MARK
 HEADING, GOALS, TRY_IT, KEEP = "heading", "goals", "try-it", "keep"
 # The tags of cells that the build writes.
 EXERCISE, HINTS, NAVIGATION, OWN_BOOK = "exercise", "hints", "navigation", "own-book"
+# An author's tag for what is true only of a running notebook.
+NOTEBOOK_ONLY = "notebook-only"
 
 _ROLES = {"heading": HEADING, "goals": GOALS, "try_it": TRY_IT, "keep": KEEP}
 # The first alternative steps over code, where # starts a comment.
@@ -36,6 +39,16 @@ def facts(output: Any) -> dict[str, Any]:
 def lab_names(cell: Any) -> list[str]:
     shown = map(facts, cell.get("outputs", ()))
     return [fact["name"] for fact in shown if fact.get("kind") == "lab"]
+
+
+def is_folded(cell: Any) -> bool:
+    return bool(cell.metadata.get("jupyter", {}).get("source_hidden"))
+
+
+def for_reading(cells: Iterable[Any]) -> list[Any]:
+    """The cells that make sense on the site or on paper, where no kernel keeps progress."""
+    body = takewhile(lambda cell: cell.source != "## Your progress", cells)
+    return [cell for cell in body if not tags(cell) & {NAVIGATION, OWN_BOOK, NOTEBOOK_ONLY}]
 
 
 def with_roles(cells: Iterable[Any]) -> Iterator[Any]:

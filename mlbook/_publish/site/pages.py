@@ -39,13 +39,13 @@ def page(path: Path, notebook: Any, flipbooks: Mapping[LabAddress, Flipbook]) ->
     labs = {
         name: flipbook.html for (its_path, name), flipbook in flipbooks.items() if its_path == path
     }
-    cells = _without_ending(notebook.cells)
+    cells = roles.for_reading(notebook.cells)
     first_code = next((cell for cell in cells if cell.cell_type == "code"), None)
     blocks = []
     for cell in cells:
         if cell.cell_type == "markdown":
             blocks.append(_prose(cell.source))
-        elif cell.cell_type == "code" and roles.OWN_BOOK not in roles.tags(cell):
+        elif cell.cell_type == "code":
             blocks += _code(cell, labs, _fold_title(cell, first_code))
     title, _, body = "\n\n".join(blocks).partition("\n")
     notice = _html(
@@ -61,21 +61,11 @@ def _prose(text: str) -> str:
     return _SECTION.sub(r"(section-\1-\2)=\n\g<0>", text)
 
 
-def _without_ending(cells: list[Any]) -> list[Any]:
-    """The theme has its own links to the neighbours, and progress needs a kernel."""
-    ending = (
-        place
-        for place, cell in enumerate(cells)
-        if roles.NAVIGATION in roles.tags(cell) or cell.source == "## Your progress"
-    )
-    return cells[: next(ending, None)]
-
-
 def _fold_title(cell: Any, first_code: Any) -> str | None:
     """What stands in place of the cell's code, if that is folded away."""
     if roles.lab_names(cell):
         return "The lab's code"
-    if cell.metadata.get("jupyter", {}).get("source_hidden"):
+    if roles.is_folded(cell):
         return "The code"
     if cell is first_code and not cell.outputs:
         return "Imports"

@@ -21,7 +21,8 @@ class Slide:
     """`heading`, `text` and `try_it` are Markdown, `note` is plain, and `outputs` are a cell's.
 
     The kinds are title, question, text, keep, prediction, lab, output and error. Two more, again
-    and answer, have no content of their own: they come back to the `prediction` slide.
+    and answer, have no content of their own: they come back to the `prediction` slide. `cell` is
+    the id of the cell that gave the slide.
     """
 
     kind: str
@@ -32,6 +33,12 @@ class Slide:
     note: str = ""
     try_it: str = ""
     prediction: "Slide | None" = None
+    cell: str = ""
+
+    @property
+    def key(self) -> str:
+        """What a reload finds it by, whatever has been added or left out before it."""
+        return f"{self.kind} {(self.prediction or self).cell or self.heading}"
 
 
 def slides_from(cells: Sequence[Any], name: str) -> list[Slide]:
@@ -62,7 +69,8 @@ def _under_headings(cells: Sequence[Any], title: str, everything: bool) -> Itera
     heading, try_it, failed_under = f"#{title}", "", None
     for cell in cells:
         marked = everything or "slide" in tags(cell)
-        for slide in (_from_code if cell.cell_type == "code" else _from_prose)(cell, marked):
+        for made in (_from_code if cell.cell_type == "code" else _from_prose)(cell, marked):
+            slide = replace(made, cell=cell.get("id", cell.source))
             if slide.kind == "heading":
                 words = slide.text.lstrip("# ").rstrip()
                 heading, try_it = "## " + _SECTION_NUMBER.sub(r"<small>\g<0></small>", words), ""

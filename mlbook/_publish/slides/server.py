@@ -9,23 +9,28 @@ import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from jupyter_server.base.handlers import AuthenticatedFileHandler
 from tornado.httpserver import HTTPServer
+from tornado.ioloop import PeriodicCallback
 from tornado.netutil import bind_sockets
+from tornado.web import RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
 from voila.static_file_handler import AllowListFileHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
 from mlbook._publish import PublishError
+from mlbook._publish.files import read_notebook
 from mlbook._publish.slides.deck import slides_from
 from mlbook._publish.slides.markdown import to_html
 
 _WEB = str(Path(__file__).with_name("web"))
 _LOOPBACK = "127.0.0.1"
+_WAKE_EVERY_MS = 500
 
 
 def serve(notebook: Path, port: int, open_browser: bool) -> None:
@@ -45,6 +50,7 @@ def serve(notebook: Path, port: int, open_browser: bool) -> None:
         log_level=logging.ERROR,
         tornado_settings={
             "allow_remote_access": False,
+            "presented_notebook": notebook,
             "log_function": lambda _: None,
             "ws_ping_interval": 0,  # on loopback nothing times out, unless a ping does
         },
@@ -72,7 +78,20 @@ def _drop_exercises(_: object, notebook: Any, cwd: str) -> None:
     notebook.cells = [c for c in notebook.cells if "exercise" not in c.metadata.get("tags", ())]
 
 
-class _Page(TornadoVoilaHandler):
+def _notice(text: str) -> str:
+    style = "margin: 3em; font: 1.5em / 1.4 sans-serif"
+    head = '<meta charset="utf-8"><title>mlbook</title><link rel="icon" href="data:,">'
+    return f'<!DOCTYPE html>{head}<p role="alert" style="{style}">{escape(text)}</p>'
+
+
+class _PlainErrors(RequestHandler):
+    """Voilà's page for an error asks another machine for its style."""
+
+    def write_error(self, status_code: int, **_: Any) -> None:
+        self.finish(_notice(f"{self._reason}. Use the address that `mlbook present` printed."))
+
+
+class _Page(_PlainErrors, TornadoVoilaHandler):
     """Stops the kernel of a page that was closed or reloaded while its cells were running."""
 
     _abandoned = False
@@ -81,6 +100,12 @@ class _Page(TornadoVoilaHandler):
         self._abandoned = True
 
     async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
+        try:
+            read_notebook(self.settings["presented_notebook"])
+        except PublishError as error:
+            self.set_status(404)
+            yield _notice(f"{error} Put it back, or mend it, and reload this page.")
+            return
         _ = self.xsrf_token  # sets the cookie that the page needs to stop its kernel
         kernel = None
         async for html in super().get_generator(path):
@@ -90,7 +115,7 @@ class _Page(TornadoVoilaHandler):
             await self.kernel_manager.shutdown_kernel(kernel[1], now=True)
 
 
-class _Pictures(AllowListFileHandler, AuthenticatedFileHandler):
+class _Pictures(_PlainErrors, AllowListFileHandler, AuthenticatedFileHandler):
     """Voilà serves the pictures in the notebook's folder to anyone. This asks for the token."""
 
 
@@ -115,6 +140,8 @@ class _Server(Voila):
         loop = asyncio.get_event_loop()
         for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(loop.stop))
+        # On Windows a signal waits until the loop wakes.
+        PeriodicCallback(lambda: None, _WAKE_EVERY_MS).start()
         address = f"http://{_LOOPBACK}:{self.sockets[0].getsockname()[1]}/?token={self.token}"
         print(f"Presenting {self.notebook_path} at\n\n  {address}\n")
         print("PageDown and PageUp turn the slides, and M lists the other keys.")
