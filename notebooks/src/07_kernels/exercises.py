@@ -1,5 +1,6 @@
 """Exercises of chapter 7."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -293,9 +294,14 @@ def product_features(first: Array, second: Array) -> Array:
     cases=[
         {"K_new": np.array([[0.5, 0.2]]), "alpha": np.array([1.0, -1.0]), "intercept": -0.5},
         {
-            "K_new": np.array([[0.9, 0.1, 0.0], [0.1, 0.8, 0.1], [0.0, 0.0, 0.0], [0.3, 0.4, 0.1]]),
+            "K_new": np.array([[0.9, 0.1, 0.0], [0.1, 0.8, 0.1], [0.0, 0.1, 0.0], [0.3, 0.4, 0.1]]),
             "alpha": np.array([1.5, -2.0, 0.5]),
             "intercept": 0.4,
+        },
+        {
+            "K_new": np.array([[0.25, 0.5], [0.625, 0.5]]),
+            "alpha": np.array([2.0, -2.0]),
+            "intercept": 0.5,
         },
     ],
     hints=[
@@ -307,6 +313,18 @@ def product_features(first: Array, second: Array) -> Array:
     mistakes={
         "The intercept is missing. Unlike kernel ridge, the SVM has one.": (
             lambda K_new, alpha, intercept: np.where(K_new @ alpha > 0, 1, -1)
+        ),
+        "The intercept has the wrong sign. It is added to the sum.": (
+            lambda K_new, alpha, intercept: np.where(K_new @ alpha - intercept > 0, 1, -1)
+        ),
+        "A score of exactly zero gets the label −1. Compare with >, not with >=.": (
+            lambda K_new, alpha, intercept: np.where(K_new @ alpha + intercept >= 0, 1, -1)
+        ),
+        "np.sign gives 0 for a score of exactly zero, and 0 is no label. That point gets −1.": (
+            lambda K_new, alpha, intercept: np.sign(K_new @ alpha + intercept)
+        ),
+        "The labels are swapped. A positive score means +1.": (
+            lambda K_new, alpha, intercept: np.where(K_new @ alpha + intercept > 0, -1, 1)
         ),
         "Those are the scores. Turn each into a label, +1 or −1.": (
             lambda K_new, alpha, intercept: K_new @ alpha + intercept
@@ -323,6 +341,15 @@ def svm_predict(K_new: Array, alpha: Array, intercept: float) -> Array:
 
 def _slopes(K: Array, y: Array, alpha: Array) -> Array:
     return -y / (1 + np.exp(y * (K @ alpha)))
+
+
+def _gradient_with(exponent: Callable[[Array, Array, Array], Array]) -> Callable[..., Array]:
+    """The gradient, with something else in the place of z."""
+
+    def attempt(K: Array, y: Array, alpha: Array, lam: float) -> Array:
+        return K @ (-y / (1 + np.exp(exponent(K, y, alpha))) / len(y) + 2 * lam * alpha)
+
+    return attempt
 
 
 @chapter.exercise(
@@ -354,6 +381,23 @@ def _slopes(K: Array, y: Array, alpha: Array) -> Array:
         ),
         "The slopes are with respect to the scores Kα. The chain rule multiplies them by K.": (
             lambda K, y, alpha, lam: _slopes(K, y, alpha) / len(y) + 2 * lam * K @ alpha
+        ),
+        "The exponent has the wrong sign. The loss has e⁻ᶻ, but its slope is −1/(1 + eᶻ).": (
+            _gradient_with(lambda K, y, alpha: -y * (K @ alpha))
+        ),
+        "Python reads y * K @ alpha as (y * K) @ alpha, which puts the labels on the αᵢ. "
+        "Write y * (K @ alpha).": _gradient_with(lambda K, y, alpha: y * K @ alpha),
+        "The exponent is the plain score Kα. It should be the signed score, y * (K @ alpha).": (
+            _gradient_with(lambda K, y, alpha: K @ alpha)
+        ),
+        "The exponent is minus the score Kα. It should be the signed score, y * (K @ alpha).": (
+            _gradient_with(lambda K, y, alpha: -K @ alpha)
+        ),
+        "The slopes have lost their factor yᵢ. It comes from the chain rule, as zᵢ = yᵢf(xᵢ).": (
+            lambda K, y, alpha, lam: K @ (y * _slopes(K, y, alpha) / len(y) + 2 * lam * alpha)
+        ),
+        "That is the gradient of the loss alone. Add the penalty's, 2λKα.": (
+            lambda K, y, alpha, lam: K @ _slopes(K, y, alpha) / len(y)
         ),
         "The slopes have lost their minus sign: the loss falls as the signed score rises.": (
             lambda K, y, alpha, lam: K @ (-_slopes(K, y, alpha) / len(y) + 2 * lam * alpha)

@@ -324,14 +324,18 @@ def network_gradient(x: Array, y: float, Theta: Array, w: Array) -> tuple[Array,
     return np.outer(delta_hidden, x), delta_output * h
 
 
-def _adam_with(root: bool = True, rate: float = 0.1, correct: bool = True) -> Callable[..., Array]:
+def _adam_with(
+    size: Callable[[Array], Array] = lambda v: np.sqrt(v) + 1e-8,
+    rate: float = 0.1,
+    correct: bool = True,
+) -> Callable[..., Array]:
     def attempt(gradients: Array, eta: float) -> Array:
         u = v = np.zeros(gradients.shape[1])
         for g in gradients:
             u, v = u + rate * (g - u), 0.999 * v + 0.001 * g**2
         if correct:
             u, v = u / (1 - 0.9 ** len(gradients)), v / (1 - 0.999 ** len(gradients))
-        return -eta * u / ((np.sqrt(v) if root else v) + 1e-8)
+        return -eta * u / size(v)
 
     return attempt
 
@@ -340,6 +344,7 @@ def _adam_with(root: bool = True, rate: float = 0.1, correct: bool = True) -> Ca
     cases=[
         {"gradients": np.array([[100.0, -0.5]]), "eta": 0.1},
         {"gradients": _normal(5, 3), "eta": 0.01},
+        {"gradients": np.array([[1e-7, -2.0]]), "eta": 1.0},
     ],
     hints=[
         "Start `u` and `v` at zero, and update both once for each row of `gradients`.",
@@ -353,8 +358,12 @@ def _adam_with(root: bool = True, rate: float = 0.1, correct: bool = True) -> Ca
         "It looks as if the means are not corrected. Both started at zero: divide them by "
         "1 − 0.9ᵗ and 1 − 0.999ᵗ.": _adam_with(correct=False),
         "It looks as if the square root is missing. v is a mean of squares.": _adam_with(
-            root=False
+            lambda v: v + 1e-8
         ),
+        "The 10⁻⁸ is added after the square root, not under it.": (
+            _adam_with(lambda v: np.sqrt(v + 1e-8))
+        ),
+        "The 10⁻⁸ is missing. It matters when a derivative is tiny or zero.": _adam_with(np.sqrt),
         "It looks as if 0.9 and 0.1 are swapped. The old mean keeps the weight 0.9.": (
             _adam_with(rate=0.9)
         ),
@@ -384,6 +393,7 @@ def adam_change(gradients: Array, eta: float) -> Array:
         {"losses": [0.9, 0.5, 0.8, 0.7, 0.6, 0.2], "patience": 3},
         {"losses": [0.9, 0.7, 0.6, 0.65], "patience": 3},
         {"losses": [0.5, 0.6, 0.7, 0.8, 0.9, 0.1], "patience": 2},
+        {"losses": [0.9, 0.5, 0.5, 0.6, 0.7], "patience": 2},
     ],
     hints=[
         "Walk through the epochs in order, and remember the best one so far.",
@@ -405,6 +415,9 @@ def adam_change(gradients: Array, eta: float) -> Array:
         ),
         "It looks as if you wait one epoch too long. Stop when the best is exactly `patience` "
         "epochs old.": lambda losses, patience: _kept(losses, patience + 1),
+        "A tie with the best is no new low. Compare with <, not with <=.": (
+            lambda losses, patience: _kept(_later_wins_ties(losses), patience)
+        ),
         "That is the best loss. Return the number of the epoch that had it.": (
             lambda losses, patience: losses[_kept(losses, patience)]
         ),
@@ -431,3 +444,7 @@ def _stop(losses: list[float], patience: int) -> int:
 
 def _kept(losses: list[float], patience: int) -> int:
     return int(np.argmin(losses[: _stop(losses, patience) + 1]))
+
+
+def _later_wins_ties(losses: list[float]) -> list[float]:
+    return [loss - 1e-9 * epoch for epoch, loss in enumerate(losses)]
