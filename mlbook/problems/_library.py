@@ -1,0 +1,71 @@
+"""Find the kinds of problem in a book's chapters, and draw them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+
+from mlbook import _chapter_files
+from mlbook.problems._bank import Bank, Kind
+from mlbook.problems._problem import Problem
+
+
+@dataclass(frozen=True)
+class Library:
+    """`chapters` are the names of folders, and `read(chapter, file)` gives a file's text."""
+
+    chapters: Sequence[str]
+    read: Callable[[str, str], str]
+
+    @classmethod
+    def in_use(cls) -> "Library":
+        return cls(_chapter_files.chapters(), _chapter_files.read)
+
+    def folder(self, chapter: int | str) -> str:
+        """5, "05", "margins" and "05_margins" all give "05_margins"."""
+        for folder in self.chapters:
+            number, _, words = folder.partition("_")
+            if str(chapter) in (folder, number, str(int(number)), words):
+                return folder
+        raise ValueError(f"There is no chapter {chapter!r}. There are: {', '.join(self.chapters)}.")
+
+    def kinds(self, chapter: int | str | None = None) -> list[str]:
+        folders = self.chapters if chapter is None else [self.folder(chapter)]
+        return [
+            f"{folder.partition('_')[2]}.{name}"
+            for folder in folders
+            for name in self.bank(folder)._kinds
+        ]
+
+    def bank(self, folder: str) -> Bank:
+        return _load(folder, self.read(folder, "problems.py"))
+
+    def kind(self, name: str) -> Kind:
+        words, _, short_name = str(name).partition(".")
+        for folder in self.chapters:
+            if folder.partition("_")[2] == words:
+                if kind := self.bank(folder)._kinds.get(short_name):
+                    return kind
+                known = ", ".join(self.kinds(folder)) or "none"
+                raise ValueError(f"There is no kind {name!r}. That chapter has: {known}.")
+        raise ValueError(f"There is no kind {name!r}. `kinds()` lists them.")
+
+    def draw(self, kind: str, seed: int) -> Problem:
+        if not isinstance(seed, Integral):
+            raise ValueError(f"seed is {seed!r}, but it must be a whole number.")
+        return self.kind(kind).draw(kind, int(seed))
+
+
+def kinds(chapter: int | str | None = None) -> list[str]:
+    """The names of the kinds of problem in a chapter, given by number or name, or in the book."""
+    return Library.in_use().kinds(chapter)
+
+
+def draw(kind: str, seed: int) -> Problem:
+    """A problem of that kind. The same seed gives the same problem on every machine."""
+    return Library.in_use().draw(kind, seed)
+
+
+@cache
+def _load(folder: str, code: str) -> Bank:
+    return vars(_chapter_files.execute(code, f"{folder}/problems.py")).get("bank") or Bank()
