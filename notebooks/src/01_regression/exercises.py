@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mlbook import losses
 from mlbook._checks import Array
 from mlbook.exercises import Chapter
 
@@ -159,7 +158,7 @@ def descent_step(X: Array, y: Array, w: Array, eta: float) -> Array:
             lambda r, delta: np.where(abs(r) <= delta, r**2 / 2, delta * abs(r) - delta / 2)
         ),
         "That is the mean, the training loss. Return one loss for each residual.": (
-            lambda r, delta: np.mean(losses.huber(r, delta))
+            lambda r, delta: np.mean(huber_loss(r, delta))
         ),
     },
 )
