@@ -12,10 +12,11 @@ from mlbook.datasets._generators import (
     wave_truth,
     xor,
 )
-from mlbook.datasets._reader import read_csv
+from mlbook.datasets._reader import CsvFile, read_csv
 from mlbook.datasets._table import Table
 
 __all__ = [
+    "CsvFile",
     "Table",
     "blobs",
     "breast_cancer",

@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 
 from mlbook._checks import Array
 
-UNITS = "$€£¥₹%"
+CURRENCIES = "$€£¥₹"
+UNITS = f"{CURRENCIES}%"
+# These mean a gap in a column of any kind.
+MISSING = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}
 _PLAIN_MARKS = str.maketrans("−–－．，", "---.,", UNITS)
 # With a thousands mark this is a whole number, and with a decimal mark it is not.
 TWO_WAYS = re.compile(rf"[-+−({UNITS} ]*[1-9]\d{{0,2}}[.,]\d{{3}}[{UNITS}\s)]*")
@@ -28,7 +28,9 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def number(cell: str, decimal: str) -> float:
     """The cell's value, or NaN if it is no finite number with this decimal mark."""
-    cell = cell.translate(_PLAIN_MARKS).strip()
+    written, cell = cell, cell.translate(_PLAIN_MARKS).strip()
+    if cell == "-" and set(written) & set(CURRENCIES):  # Excel's accounting format for zero.
+        return 0.0
     if cell.startswith("(") and cell.endswith(")"):  # A negative number, to an accountant.
         cell = f"-{cell[1:-1].strip()}"
     match = _PATTERNS[decimal].fullmatch(cell)
@@ -46,6 +48,7 @@ def is_number(cell: str) -> bool:
 
 def numbers(cells: list[str], decimal: str) -> Array:
     """`number` for a whole column."""
+    cells = ["" if cell in MISSING else cell for cell in cells]
     joined = "\0".join(cells)
     # Most columns hold bare numbers, which float() reads several times faster.
     if not joined.encode().translate(None, f"\0-+0123456789eE{decimal}".encode()):
@@ -55,17 +58,3 @@ def numbers(cells: list[str], decimal: str) -> Array:
             return np.where(np.isfinite(values), values, np.nan)
     value_of = {cell: number(cell, decimal) for cell in set(cells)}
     return np.array([value_of[cell] for cell in cells])
-
-
-def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
-    """The mark that most of the first telling cells use, or None if they do not settle it."""
-    marks = (_only_mark(cell, separator) for cell in cells if "." in cell or "," in cell)
-    votes = Counter(islice(filter(None, marks), 51))
-    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
-
-
-def _only_mark(cell: str, separator: str) -> str | None:
-    possible = [mark for mark in ".," if not math.isnan(number(cell, mark))]
-    if len(possible) == 2 and separator == "," and "," not in cell:
-        return "."  # Between commas, 1.234 is never a thousand.
-    return possible[0] if len(possible) == 1 else None

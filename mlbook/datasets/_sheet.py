@@ -3,58 +3,90 @@
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlbook._checks import Indices
-from mlbook.datasets._layout import find_layout
-from mlbook.datasets._table import counted, quoted
+from mlbook._wording import counted, quoted
+from mlbook.datasets._layout import find_layout, rows_of
 from mlbook.datasets._text import SAVE_AS, Source, read_text
 
 MOST_CELLS = 10_000_000
 MOST_COLUMNS = 2_000
-_SUMMARY = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """The cells under each name, still as text, and the row of the file that each came from."""
 
-    names: tuple[str, ...]
+    # A column is one string, its cells joined by "\0": far smaller than a list of strings.
+    packed: dict[str, str]
     rows: Indices
     separator: str
     notes: tuple[str, ...]
-    # A column is one string, its cells joined by "\0": far smaller than a list of strings.
-    packed: tuple[str, ...]
+    damaged_rows: int = 0  # left out because they have too few cells
 
     def cells(self, name: str, most: int | None = None) -> list[str]:
-        return self.packed[self.names.index(name)].split("\0", most or -1)[:most]
+        return self.packed[name].split("\0", most or -1)[:most]
+
+    def without(self, left_out: NDArray[np.bool_]) -> "Sheet":
+        kept = (~left_out).tolist()
+        packed = {name: "\0".join(compress(self.cells(name), kept)) for name in self.packed}
+        return replace(self, packed=packed, rows=self.rows[~left_out])
 
 
-def read_sheet(path: Source, separator: str | None = None, header_row: int | None = None) -> Sheet:
-    text = read_text(path)
+def read_sheet(
+    path: Source, separator: str | None, header_row: int | None, encoding: str | None
+) -> Sheet:
+    text, notes = read_text(path, encoding)
     layout = find_layout(text, separator, header_row)
     packed, filled = _all_cells(text, layout.separator, layout.width)
-    filled[: layout.header_row] = False
-    if (long := filled[:, len(layout.header) :].any(axis=1)).any():
+    filled[: layout.header.rows] = False
+    if (long := filled[:, len(layout.header.names) :].any(axis=1)).any():
         raise ValueError(_long_row(int(long.argmax()) + 1, layout.separator))
-
-    notes = _notes_on_title(layout.above) + _notes_on_line_breaks(packed)
-    for row, label in _summary_rows(packed, filled):
-        filled[row] = False
-        notes.append(f"Left out row {row + 1}: {quoted(label)} marks it as a summary of the rest.")
     if not filled.any():
         raise ValueError("The file has column names but no rows below them. Export it again.")
+    notes += layout.header.notes + _notes_on_line_breaks(packed)
 
-    names = _names(layout.header, filled)
-    kept = np.asarray(filled.any(axis=1)).tolist()
+    names, kept = _names(layout.header.names, filled), np.asarray(filled.any(axis=1))
+    short = _short_rows(text, layout.separator, filled)
+    # A few short rows have lost a cell. Many come from a program that omits empty last cells.
+    are_damaged = len(short) <= max(1, kept.sum() // 5)
+    if len(short):
+        result = "were left out" if are_damaged else "are taken to end in empty cells"
+        notes.append(
+            f"Rows with too few cells, whose values may stand under the wrong names, {result}: "
+            f"{named_rows(short + 1)}."
+        )
+    if are_damaged:
+        kept[short] = False
+    flags = kept.tolist()
     for at in names:  # in place, so that only one column is held twice
-        packed[at] = "\0".join(compress(packed[at].split("\0"), kept))
-    rows, columns = np.flatnonzero(kept) + 1, tuple(packed[at] for at in names)
-    return Sheet(tuple(names.values()), rows, layout.separator, tuple(notes), columns)
+        packed[at] = "\0".join(compress(packed[at].split("\0"), flags))
+    columns = {name: packed[at] for at, name in names.items()}
+    damaged = len(short) if are_damaged else 0
+    return Sheet(columns, np.flatnonzero(kept) + 1, layout.separator, tuple(notes), damaged)
+
+
+def named_rows(rows: Indices, cells: Iterable[str] = (), most: int = 8) -> str:
+    """The first few rows by number, each with what its cell holds."""
+    pairs = zip(rows[:most], chain(cells, repeat("")), strict=False)
+    shown = ", ".join(f"row {row} {quoted(cell)}" if cell else f"row {row}" for row, cell in pairs)
+    return shown if len(rows) <= most else f"{shown} and {counted(len(rows) - most, 'more row')}"
+
+
+def _short_rows(text: str, separator: str, filled: NDArray[np.bool_]) -> Indices:
+    """The rows that end before the last column in use. pandas pads them in silence."""
+    last = np.flatnonzero(filled.any(axis=0))[-1]
+    suspects = filled.any(axis=1) & ~filled[:, last]
+    if not suspects.any():
+        return np.flatnonzero(suspects)
+    lengths = np.fromiter(map(len, islice(rows_of(text, separator), len(filled))), int)
+    return np.flatnonzero(suspects[: len(lengths)] & (lengths <= last))
 
 
 def _all_cells(text: str, separator: str, width: int) -> tuple[list[str], NDArray[np.bool_]]:
@@ -121,23 +153,6 @@ def _names(header: list[str], filled: NDArray[np.bool_]) -> dict[int, str]:
                 name += "′"
         names[at] = name
     return names
-
-
-def _summary_rows(packed: list[str], filled: NDArray[np.bool_]) -> list[tuple[int, str]]:
-    """Rows among the last three that start with a word like "Total", found nowhere above."""
-    found = []
-    for row in np.flatnonzero(filled.any(axis=1))[-3:].tolist():
-        cells = packed[filled[row].argmax()].split("\0")
-        if _SUMMARY.fullmatch(cells[row]) and cells.count(cells[row]) == 1:
-            found.append((row, cells[row]))
-    return found
-
-
-def _notes_on_title(rows: list[list[str]]) -> list[str]:
-    titles = [" ".join(filter(None, row)) for row in rows if any(row)]
-    if not titles:
-        return []
-    return [f"Left out {counted(len(titles), 'row')} above the names, from {quoted(titles[0])}."]
 
 
 def _notes_on_line_breaks(packed: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from mlbook._checks import Array, Labels
 from mlbook._frozen import FrozenArrays
+from mlbook._wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +41,6 @@ def position(argument: str, name: str, names: Sequence[str]) -> int:
         choices = [names[at] for at in matches] or names
         raise ValueError(f"{argument} is {name!r}, but it must be one of {listed(choices)}.")
     return matches[0]
-
-
-def listed(items: Sequence[object], most: int = 60) -> str:
-    """The first `most` items, and how many more there are."""
-    shown = ", ".join(map(repr, items[:most]))
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted(cell: str) -> str:
-    return repr(cell if len(cell) <= 40 else f"{cell[:39]}…")
 
 
 def _plain(name: object) -> str:

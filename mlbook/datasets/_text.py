@@ -1,9 +1,13 @@
 """From a path or an open file to text, with files that are not CSV told apart."""
 
+import re
 import unicodedata
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
+
+from mlbook._wording import listed
 
 Source = str | PathLike[str] | BinaryIO
 
@@ -17,8 +21,8 @@ _OTHER_FORMATS = {
 }
 
 
-def read_text(path: Source) -> str:
-    """The whole file, with "\\n" for line ends and one spelling for each accented letter."""
+def read_text(path: Source, encoding: str | None) -> tuple[str, list[str]]:
+    """The whole file, with "\\n" for line ends and one spelling for each accent, and any notes."""
     from bs4 import UnicodeDammit
 
     data = _bytes(path)
@@ -27,10 +31,33 @@ def read_text(path: Source) -> str:
             raise ValueError(f"The file is {kind}, not CSV. {SAVE_AS}")
     if not data:
         raise ValueError("The file is empty. Save or export it again.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if encoding is None:
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+        text = decoded.unicode_markup or ""
+        notes = _notes_on_encoding(text, str(decoded.original_encoding))
+    else:
+        try:
+            text, notes = data.decode(encoding).removeprefix("\ufeff"), []
+        except (LookupError, TypeError, UnicodeError) as error:
+            raise ValueError(
+                f"encoding is {encoding!r}, which cannot read this file ({error}). Name another, "
+                "such as 'cp1251', or leave the argument out."
+            ) from None
     if "\0" in text:
         raise ValueError(f"The file holds zero bytes, so it is not plain CSV text. {SAVE_AS}")
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n"), notes
+
+
+def _notes_on_encoding(text: str, encoding: str) -> list[str]:
+    if encoding.startswith("utf"):
+        return []
+    words = re.findall(r"[^\0-@]{1,40}", text[:1_000_000])
+    examples = list(islice((word for word in dict.fromkeys(words) if not word.isascii()), 4))
+    return [
+        f"The file is not Unicode (UTF-8), so it was read as {encoding}, which gives "
+        f"{listed(examples) or 'the accents'}. If letters are wrong, one word may count as two "
+        "categories: pass encoding=, such as 'cp1251' or 'mac_roman', or correct the file."
+    ]
 
 
 def _bytes(path: Source) -> bytes:

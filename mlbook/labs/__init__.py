@@ -5,7 +5,7 @@ from mlbook.labs._controls import Choice, Player, Point, Points, Slider, Toggle
 from mlbook.labs._frame import Frame
 from mlbook.labs._lab import Lab, lab
 from mlbook.labs._progress import progress
-from mlbook.labs._table_picker import TablePicker
+from mlbook.labs._table_form import TablePicker
 
 __all__ = [
     "Choice",

@@ -13,36 +13,16 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from table_form import AWKWARD, click, students_file, upload
 
 from mlbook import datasets, selection
 from mlbook._publish.running import run_cells
-from mlbook.labs import TablePicker, _table_picker, progress
+from mlbook.labs import TablePicker
 
 CHAPTER = "09_your_own_data"
-AWKWARD = ["<b>x</b>", "cost in $ (US$)", r"$\oops$"]
 # Fewer values of λ, and fewer columns of noise, keep these runs short.
 SHORTER = [("0.5 if is_small else 1", "1"), ("20, 5000, value", "20, 21, value")]
 SPOIL = ("**split)\n", "**split)\nX_test, y_test = 1e3 * X_test, y_test[::-1]\n")
-
-
-def students_file(target, rows=48):
-    """Semicolons and Windows accents, an id, and names that HTML and mathtext would mangle."""
-    a, b, noise = np.random.default_rng(0).normal(size=(3, rows)).round(2)
-    y = {
-        "number": (250_000 + 40_000 * (a + noise / 3)).round(),
-        "two": (a + noise / 3 > 0).astype(int),
-        "several": np.array(["$1 to $2", "<i>é</i>", "_c"])[np.digitize(a, [-0.4, 0.4])],
-    }[target]
-    lines = [["id", *AWKWARD], *zip(range(rows), a, b, y, strict=True)]
-    return "\r\n".join(";".join(map(str, line)) for line in lines).encode("cp1252")
-
-
-def click(picker, do, *buffers, **message):
-    picker._form._handle_custom_msg({"do": do, **message}, list(buffers))
-
-
-def upload(picker, data, name="mine.csv"):
-    click(picker, "upload", data, name=name, size=len(data), start=0)
 
 
 def run_with(picker, *edits):
@@ -274,90 +254,3 @@ def test_indicators_match_the_one_hot_encoder():
     file = io.BytesIO("\n".join(["word,y", *(f"{word},1" for word in words)]).encode())
     theirs = OneHotEncoder().fit_transform(np.c_[words]).toarray()
     assert_array_equal(datasets.read_csv(file, target="y").X, theirs)
-
-
-def stamped():
-    picker = TablePicker()
-    assert picker.table.target_name == "sex"
-    picker.stamp("split")
-    picker.stamp("look", after="split")
-    picker.stamp("comparison", after="split")
-    picker.stamp("choice", after="comparison")
-    return picker, {step: stamp.line for step, stamp in picker._stamps.current.items()}
-
-
-def test_a_new_choice_marks_every_result_as_out_of_date():
-    picker, lines = stamped()
-    assert all("penguins.csv (the example)" in line.value for line in lines.values())
-    click(picker, "tick", name="year", on=False)
-    assert all("Out of date" in line.value for line in lines.values())
-    picker.stamp("choice", after="comparison")
-    picker.stamp("split")  # with the table that was taken before the click
-    assert not picker._stamps.current
-
-
-def test_running_a_step_again_outdates_only_what_rests_on_it():
-    picker, lines = stamped()
-    picker.stamp("comparison", after="split")
-    assert "Out of date" in lines["choice"].value
-    assert "Out of date" not in lines["look"].value
-
-
-def test_running_the_cell_again_keeps_the_upload_and_choices_until_the_path_changes(
-    monkeypatch, tmp_path
-):
-    monkeypatch.setattr(_table_picker, "get_ipython", object)
-    monkeypatch.setattr(TablePicker, "_on_screen", None)
-    first = TablePicker()
-    upload(first, students_file("number"))
-    click(first, "target", name=AWKWARD[0])
-    click(first, "tick", name="id", on=True)
-    table = TablePicker(decimal=".").table
-    assert (table.target_name, table.feature_names) == (AWKWARD[0], ("id", *AWKWARD[1:]))
-    (tmp_path / "other.csv").write_bytes(students_file("two", rows=30))
-    assert len(TablePicker(tmp_path / "other.csv").table.y) == 30
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (b"PK\x03\x04", "workbook"),
-        (b"", "empty"),
-        (students_file("number", rows=5), "Only 5 rows"),
-        (b"x,y\n" + b"1,a\n" * 20 + b"2,b", "two classes.*these have fewer: 'b'"),
-        (b"x,y\n" + b"1,2\n" * 20, "never changes"),
-    ],
-    ids=["workbook", "empty", "short", "one common class", "constant"],
-)
-def test_a_refused_upload_stops_the_chapter_and_never_falls_back_on_the_penguins(data, message):
-    picker = TablePicker()
-    upload(picker, data)
-    assert 'role="alert"' in picker._form.state["report"]
-    with pytest.raises(ValueError, match=message):
-        _ = picker.table
-    click(picker, "forget")
-    assert picker.table.target_name == "sex"
-
-
-def test_an_upload_counts_only_when_whole_and_within_the_limit():
-    picker, data = TablePicker(), students_file("number")
-    click(picker, "upload", data[:600], name="a.csv", size=len(data), start=0)
-    with pytest.raises(ValueError, match="not finished"):
-        _ = picker.table
-    click(picker, "upload", data[600:], name="a.csv", size=len(data), start=600)
-    assert len(picker.table.y) == 48
-    click(picker, "upload", data, name="b.csv", size=10**9, start=0)
-    with pytest.raises(ValueError, match="150 MB"):
-        _ = picker.table
-
-
-def test_names_and_cells_reach_the_page_as_text():
-    picker = TablePicker()
-    upload(picker, students_file("several"), name="<u>.csv")
-    report = picker._form.state["report"]
-    assert not any(markup in report for markup in ("<b>x", "<i>", "<u>"))
-    assert "&lt;b&gt;x&lt;/b&gt;" in report
-
-
-def test_progress_yields_every_item_once():
-    assert list(progress(iter("abc"), "letters")) == ["a", "b", "c"]

@@ -25,6 +25,7 @@ function render({ model, el }) {
   const status = add(first, "span", { role: "status" });
   const target = labelled(second, "Target", "select");
   const classes = labelled(second, "its values are classes", "input", { type: "checkbox" });
+  const fixed = add(second, "i");
   const features = add(el, "fieldset");
   const report = add(el, "div", { className: "mlbook-picker-report" });
   let boxes = [];
@@ -33,12 +34,9 @@ function render({ model, el }) {
   async function sendFrom(start) {
     const { name, size } = file;
     status.textContent = `Uploading ${name}: ${Math.round((100 * start) / (size || 1))}%`;
-    try {
-      const piece = await file.slice(start, start + PIECE).arrayBuffer();
-      model.send({ do: "upload", name, size, start }, undefined, [piece]);
-    } catch {
-      status.textContent = `${name} could not be read. Close it elsewhere and try again.`;
-    }
+    const piece = await file.slice(start, start + PIECE).arrayBuffer().catch(() => null);
+    if (piece) model.send({ do: "upload", name, size, start }, undefined, [piece]);
+    else status.textContent = `${name} could not be read. Close it elsewhere and try again.`;
   }
 
   function show() {
@@ -55,9 +53,11 @@ function render({ model, el }) {
     }
     for (const box of boxes) {
       box.checked = state.features.includes(box.value);
-      box.disabled = !state.usable.includes(box.value);
+      box.disabled = state.written.includes("features") || !state.usable.includes(box.value);
     }
-    target.value = state.target;
+    Object.assign(target, { value: state.target, disabled: state.written.includes("target") });
+    const written = ["target", "features"].filter((name) => state.written.includes(name));
+    fixed.textContent = written.length ? `The cell sets ${written.join(" and ")}.` : "";
     Object.assign(classes, { checked: state.classes, disabled: state.only_classes });
     second.hidden = features.hidden = !state.names.length;
     forget.hidden = !state.uploaded;

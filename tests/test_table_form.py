@@ -1,0 +1,199 @@
+"""The form of chapter 9: uploads, choices, and what is left of them after a restart."""
+
+import ast
+from pathlib import Path
+
+import pytest
+from table_form import AWKWARD, click, students_file, upload
+
+from mlbook import _progress, labs
+from mlbook.labs import TablePicker, progress
+
+
+@pytest.fixture
+def restart(monkeypatch, tmp_path):
+    """Puts the test in a notebook in `tmp_path`. Calling it restarts the kernel."""
+    monkeypatch.setattr("mlbook.labs._table_form.picker.get_ipython", object)
+    monkeypatch.chdir(tmp_path)
+
+    def start():
+        kept = _progress.ProgressFile(tmp_path)
+        monkeypatch.setattr(_progress, "current", lambda: kept)
+        monkeypatch.setattr(TablePicker, "_on_screen", None)
+
+    start()
+    return start
+
+
+def choose(picker):
+    click(picker, "target", name=AWKWARD[0])
+    click(picker, "tick", name=AWKWARD[1], on=False)
+    click(picker, "tick", name="id", on=True)
+
+
+def is_as_chosen(picker):
+    return (picker.table.target_name, picker.table.feature_names) == (
+        AWKWARD[0],
+        ("id", AWKWARD[2]),
+    )
+
+
+def test_labs_import_nothing_private_from_datasets():
+    for file in Path(labs.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                assert not node.module.startswith("mlbook.datasets."), file
+
+
+def test_the_choices_for_a_path_come_back_after_a_restart(restart):
+    Path("mine.csv").write_bytes(students_file("number"))
+    choose(TablePicker("mine.csv"))
+    restart()
+    assert TablePicker().table.target_name == "sex"
+    assert is_as_chosen(TablePicker("mine.csv"))
+    Path("mine.csv").write_bytes(students_file("number").replace(b"<b>x</b>", b"renamed"))
+    assert "Check the target" in TablePicker("mine.csv")._form.state["report"]
+
+
+def test_a_lost_upload_is_asked_for_again_and_its_choices_come_back(restart):
+    picker = TablePicker()
+    upload(picker, students_file("number"))
+    choose(picker)
+    restart()
+    TablePicker()  # Run All, twice
+    picker = TablePicker()
+    assert not picker.is_example
+    with pytest.raises(ValueError, match=r"upload of mine\.csv was lost"):
+        _ = picker.table
+    upload(picker, students_file("number"))
+    assert is_as_chosen(picker)
+    click(picker, "forget")
+    restart()
+    assert TablePicker().table.target_name == "sex"
+
+
+def test_a_refused_upload_keeps_the_choices_for_the_corrected_copy():
+    picker = TablePicker()
+    upload(picker, students_file("number"))
+    choose(picker)
+    upload(picker, b"PK\x03\x04", name="mine.xlsx")
+    upload(picker, students_file("number", rows=30), name="mine (2).csv")
+    assert is_as_chosen(picker)
+
+
+def test_a_target_and_features_written_in_the_cell_outrank_the_clicks(restart):
+    click(TablePicker(), "target", name="island")
+    table = TablePicker(target="Body mass (g)", features=["year"]).table
+    assert (table.target_name, table.feature_names) == ("body mass (g)", ("year",))
+    with pytest.raises(ValueError, match="cause is target='mark'"):
+        _ = TablePicker(target="mark").table
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"separator": ","},
+        {"decimal": ","},
+        {"categories": ["zone"]},
+        {"features": ["zone"]},
+        {"encoding": "utf-16"},
+        {"header_row": 45},
+    ],
+    ids=str,
+)
+def test_an_argument_left_over_from_another_file_is_named_as_the_cause(argument):
+    picker = TablePicker(**{"header_row": 1} | argument)
+    upload(picker, students_file("number"))
+    with pytest.raises(ValueError, match=f"^The cause is {next(iter(argument))}="):
+        _ = picker.table
+
+
+def test_a_left_over_argument_that_causes_no_error_is_still_shown():
+    picker = TablePicker(header_row=3)
+    upload(picker, students_file("number"))
+    assert "Read with header_row=3" in picker._form.state["report"]
+
+
+def stamped():
+    picker = TablePicker()
+    assert picker.table.target_name == "sex"
+    picker.stamp("split")
+    picker.stamp("look", after="split")
+    picker.stamp("comparison", after="split")
+    picker.stamp("choice", after="comparison")
+    return picker, {step: stamp.line for step, stamp in picker._stamps.current.items()}
+
+
+def test_a_new_choice_marks_every_result_as_out_of_date():
+    picker, lines = stamped()
+    assert all("penguins.csv (the example)" in line.value for line in lines.values())
+    click(picker, "tick", name="year", on=False)
+    assert all("Out of date" in line.value for line in lines.values())
+    picker.stamp("choice", after="comparison")
+    picker.stamp("split")  # with the table that was taken before the click
+    assert not picker._stamps.current
+
+
+def test_running_a_step_again_outdates_only_what_rests_on_it():
+    picker, lines = stamped()
+    picker.stamp("comparison", after="split")
+    assert "Out of date" in lines["choice"].value
+    assert "Out of date" not in lines["look"].value
+
+
+def test_running_the_cell_again_keeps_the_upload_and_choices_until_the_path_changes(
+    restart, tmp_path
+):
+    first = TablePicker()
+    upload(first, students_file("number"))
+    click(first, "target", name=AWKWARD[0])
+    click(first, "tick", name="id", on=True)
+    table = TablePicker(decimal=".").table
+    assert (table.target_name, table.feature_names) == (AWKWARD[0], ("id", *AWKWARD[1:]))
+    (tmp_path / "other.csv").write_bytes(students_file("two", rows=30))
+    assert len(TablePicker(tmp_path / "other.csv").table.y) == 30
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"PK\x03\x04", "workbook"),
+        (b"", "empty"),
+        (students_file("number", rows=5), "Only 5 rows"),
+        (b"x,y\n" + b"1,a\n" * 20 + b"2,b", "two classes.*these have fewer: 'b'"),
+        (b"x,y\n" + b"1,2\n" * 20, "never changes"),
+    ],
+    ids=["workbook", "empty", "short", "one common class", "constant"],
+)
+def test_a_refused_upload_stops_the_chapter_and_never_falls_back_on_the_penguins(data, message):
+    picker = TablePicker()
+    upload(picker, data)
+    assert 'role="alert"' in picker._form.state["report"]
+    with pytest.raises(ValueError, match=message):
+        _ = picker.table
+    click(picker, "forget")
+    assert picker.table.target_name == "sex"
+
+
+def test_an_upload_counts_only_when_whole_and_within_the_limit():
+    picker, data = TablePicker(), students_file("number")
+    click(picker, "upload", data[:600], name="a.csv", size=len(data), start=0)
+    with pytest.raises(ValueError, match="not finished"):
+        _ = picker.table
+    click(picker, "upload", data[600:], name="a.csv", size=len(data), start=600)
+    assert len(picker.table.y) == 48
+    click(picker, "upload", data, name="b.csv", size=10**9, start=0)
+    with pytest.raises(ValueError, match="150 MB"):
+        _ = picker.table
+
+
+def test_names_and_cells_reach_the_page_as_text():
+    picker = TablePicker()
+    upload(picker, students_file("several"), name="<u>.csv")
+    report = picker._form.state["report"]
+    assert not any(markup in report for markup in ("<b>x", "<i>", "<u>"))
+    assert "&lt;b&gt;x&lt;/b&gt;" in report
+
+
+def test_progress_yields_every_item_once():
+    assert list(progress(iter("abc"), "letters")) == ["a", "b", "c"]
