@@ -1,6 +1,7 @@
 """Input is checked once, at the door, so that the solvers can trust it."""
 
 import math
+import reprlib
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +13,8 @@ Array = NDArray[np.float64]
 Labels = NDArray[Any]
 Indices = NDArray[np.intp]
 
+_MOST_CLASSES = 50
+
 
 def numbers(name: str, values: ArrayLike) -> Array:
     """Finite floats of any shape. The result may share the caller's memory: never write to it."""
@@ -19,17 +22,16 @@ def numbers(name: str, values: ArrayLike) -> Array:
         given = np.asarray(values)
         if given.dtype.kind in "cmM":
             raise TypeError(f"it holds {given.dtype} values")
-        array = given.astype(float, copy=False)
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table or list of real numbers: {error}.") from None
     _refuse_masked(name, values)
+    try:
+        array = given.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        is_bad = ~np.vectorize(_is_finite_number, otypes=[bool])(given)
+        raise _bad_entry(name, values, given, is_bad) from None
     if not np.isfinite(array).all():
-        place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
-        entry = f"{name}{list(place)}" if place else name
-        raise ValueError(
-            f"{entry} is {array[place]}, and every value must be finite. "
-            "Drop that row or fill it in."
-        )
+        raise _bad_entry(name, values, given, ~np.isfinite(array))
     return array
 
 
@@ -53,6 +55,17 @@ def matrix(X: ArrayLike, name: str = "X", columns: int | None = None) -> Array:
             "A single point is [[x1, x2, ...]]."
         )
     return table
+
+
+def squarable(X: Array, name: str = "X", least: float = 1e-140) -> Array:
+    """`X`, if floats can hold sums of its squares. For points to predict at, `least` is 0."""
+    size = max(X.max(), -X.min())
+    if size > 1e140 or 0 < size < least:
+        raise ValueError(
+            f"{name} has values of size {size:.0e}, whose squares floats cannot hold. "
+            f"Rescale {name} to a size between 1e-140 and 1e140."
+        )
+    return X
 
 
 def vector(values: ArrayLike, name: str = "y", rows: int | None = None) -> Array:
@@ -90,18 +103,41 @@ def labels(values: ArrayLike, name: str = "y", rows: int | None = None) -> Label
 
 
 def classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Indices]:
-    """The sorted distinct labels, and each point's position among them."""
+    """The distinct labels from least to greatest, and each point's position among them."""
+    given = labels(y, rows=rows)
+    ordered = as_ordered(y)
     try:
-        names, positions = np.unique(labels(y, rows=rows), return_inverse=True)
+        _, first, positions = np.unique(
+            given if ordered is None else ordered.codes, return_index=True, return_inverse=True
+        )
     except TypeError as error:
         raise ValueError(
             f"The labels in y cannot be sorted ({error}). Use all numbers or all strings."
         ) from None
+    names = given[first]
     if len(names) < 2:
         raise ValueError(
             f"y holds one class only, {names.tolist()[0]!r}. Include points of a second class."
         )
     return names, positions
+
+
+def few_classes(y: ArrayLike, rows: int) -> tuple[Labels, Indices]:
+    names, positions = classes(y, rows)
+    if len(names) > _MOST_CLASSES:
+        raise ValueError(
+            f"y holds {len(names):,} different labels, and the limit is {_MOST_CLASSES} classes. "
+            "Merge the rare ones or, if y is a quantity, use regression."
+        )
+    return names, positions
+
+
+def as_ordered(values: Any) -> Any:
+    """The pandas `Categorical` in `values`, if it is an ordered one, and otherwise None."""
+    if hasattr(values, "iloc") and values.ndim == 2:
+        values = values.iloc[:, 0]
+    is_ordered = getattr(getattr(values, "dtype", None), "ordered", False)
+    return getattr(values, "array", values) if is_ordered else None
 
 
 def two_classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Array]:
@@ -145,6 +181,11 @@ def count(name: str, value: int, least: int = 1) -> int:
     return int(value)
 
 
+def at_most(limit: int, what: str, size: int, remedy: str) -> None:
+    if size > limit:
+        raise ValueError(f"{what} is {size:,}, and the limit is {limit:,}. {remedy}")
+
+
 def flag(name: str, value: bool) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} is {value!r}, but it must be True or False.")
@@ -155,6 +196,27 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
     if not (isinstance(value, str) and value in choices):
         raise ValueError(f"{name} is {value!r}, but it must be one of {list(choices)}.")
     return value
+
+
+def _bad_entry(name: str, values: Any, given: NDArray[Any], is_bad: NDArray[Any]) -> ValueError:
+    place = tuple(np.argwhere(is_bad)[0].tolist())
+    value = given.item(place)
+    entry = f"{name}{list(place) if place else ''} is {reprlib.repr(value)}"
+    if len(place) == 2 and hasattr(values, "columns"):
+        entry += f" (in column {list(values.columns)[place[1]]!r})"
+    if isinstance(value, float | np.floating) or (np.ndim(value) == 0 and _is_missing(value)):
+        return ValueError(f"{entry}, and every value must be finite. Drop that row or fill it in.")
+    return ValueError(
+        f"{name} must be a table or list of real numbers, but {entry}. "
+        "Turn such values into numbers, or leave them out."
+    )
+
+
+def _is_finite_number(value: Any) -> bool:
+    try:
+        return math.isfinite(float(value))
+    except (TypeError, ValueError, OverflowError):
+        return False
 
 
 def _refuse_masked(name: str, values: ArrayLike) -> None:

@@ -22,6 +22,13 @@ def least_squares(A: Array, b: Array) -> Array:
     return np.asarray(np.linalg.lstsq(A, b)[0], dtype=float)
 
 
+def squared_distances(A: Array, B: Array) -> Array:
+    """‖a − b‖² for each pair of rows. ‖a‖² + ‖b‖² − 2aᵀb would cancel far from the origin."""
+    from scipy.spatial.distance import cdist  # slow to import
+
+    return cdist(A, B, "sqeuclidean")
+
+
 def batches(points: int, size: int = 4096) -> list[slice]:
     """Runs of points short enough to stay in the processor's cache, so that time grows linearly."""
     return [slice(start, start + size) for start in range(0, points, size)]

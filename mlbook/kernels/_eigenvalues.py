@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigvalsh
 from scipy.linalg.lapack import dpotrf
@@ -9,6 +10,7 @@ from scipy.linalg.lapack import dpotrf
 from mlbook import _checks
 from mlbook._checks import Array
 from mlbook._frozen import FrozenArrays
+from mlbook._solvers.float32 import FLOAT32_ROUNDING, rounded_to_float32
 from mlbook.kernels._algebra import GramFunction, Kernel, as_kernel
 
 # The error allowed in an entry, relative to the largest: a formula can lose a few digits.
@@ -49,32 +51,50 @@ class EigenvalueCheck(FrozenArrays):
 def eigenvalue_check(kernel: Kernel | GramFunction, X: ArrayLike) -> EigenvalueCheck:
     """Is the Gram matrix on `X` symmetric and positive semidefinite, up to rounding?
 
-    The tolerance is 1e-12 · n · the largest entry. `X` may have up to 6,000 rows.
+    The tolerance is 1e-12 · n · the largest entry, or more for a formula that is seen to round
+    more, as ‖a‖² + ‖b‖² − 2aᵀb does far from the origin. `X` may have up to 6,000 rows.
     """
-    return _check(as_kernel(kernel)(_checks.matrix(X)))
+    kernel, X = as_kernel(kernel), _checks.matrix(X)
+    return _check(kernel, X, kernel(X))
 
 
-def refuse_non_kernel(kernel: Kernel, gram: Array) -> None:
+def positive_semidefinite(kernel: Kernel, X: Array) -> Array:
+    """The Gram matrix, with no eigenvalue that rounding made negative. A non-kernel is refused."""
+    K = kernel(X)
+    tolerance, shifted = _usual_tolerance(K), K.copy()
+    shifted.flat[:: len(K) + 1] += tolerance
     # A Cholesky factor exists just when all eigenvalues are positive, and is far quicker to find.
-    shifted = gram.copy()
-    shifted.flat[:: len(gram) + 1] += _tolerance(gram)
-    if not dpotrf(shifted.T, overwrite_a=True)[1] and _is_symmetric(gram):
-        return
-    if not (check := _check(gram)):
+    if not dpotrf(shifted.T, overwrite_a=True)[1] and (K - K.T).max() <= tolerance:
+        return K
+    if not (check := _check(kernel, X, K)):
         raise ValueError(
-            f"kernel is {kernel}, which on these {len(gram):,} points is {check}. "
+            f"kernel is {kernel}, which on these {len(K):,} points is {check}. "
             "Sums, products and positive multiples of the standard kernels always work."
         )
+    K = (K + K.T) / 2
+    K.flat[:: len(K) + 1] -= min(check.eigenvalues[0], 0)
+    return K
 
 
-def _check(gram: Array) -> EigenvalueCheck:
-    eigenvalues = eigvalsh((gram + gram.T) / 2, overwrite_a=True, check_finite=False)
-    return EigenvalueCheck(eigenvalues, _tolerance(gram), _is_symmetric(gram))
+def _check(kernel: Kernel, X: Array, K: Array) -> EigenvalueCheck:
+    eigenvalues = eigvalsh((K + K.T) / 2, overwrite_a=True, check_finite=False)
+    asymmetry, tolerance = (K - K.T).max(), _usual_tolerance(K)
+    if max(asymmetry, -eigenvalues[0]) > tolerance:
+        tolerance += _rounding_of_formula(kernel, X, K)
+    return EigenvalueCheck(eigenvalues, tolerance, bool(asymmetry <= tolerance))
 
 
-def _tolerance(gram: Array) -> float:
-    return float(_ROUNDING * len(gram) * max(gram.max(), -gram.min()))
+def _usual_tolerance(K: Array) -> float:
+    return float(_ROUNDING * len(K) * max(K.max(), -K.min()))
 
 
-def _is_symmetric(gram: Array) -> bool:
-    return bool((gram - gram.T).max() <= _tolerance(gram))
+def _rounding_of_formula(kernel: Kernel, X: Array, K: Array) -> float:
+    """How far the kernel's own rounding errors can move an eigenvalue.
+
+    Changing the last digits of X leaves the true K as it is, and draws those errors afresh.
+    """
+    if rounded_to_float32(K.reshape(-1, 1)).all():
+        return 4 * FLOAT32_ROUNDING * float(np.linalg.norm(K))
+    change = kernel(X * (1 + 1e-14)) - K
+    is_a_jump = np.abs(change).max() > 1e-4 * np.abs(K).max()  # in the function, not its rounding
+    return 0.0 if is_a_jump else 2 * float(np.linalg.norm(change))

@@ -17,7 +17,7 @@ from mlbook._threads import one_blas_thread
 from mlbook.classification import fit_logistic
 from mlbook.features import Standardiser
 from mlbook.kernels._algebra import MOST_POINTS, GramFunction, Kernel, as_kernel
-from mlbook.kernels._eigenvalues import refuse_non_kernel
+from mlbook.kernels._gram import training_gram
 from mlbook.kernels._models import KernelLogisticClassifier, KernelModel, KernelSVM
 from mlbook.kernels._standard import Linear
 from mlbook.regression import fit_ridge
@@ -36,7 +36,7 @@ def fit_kernel_ridge(
     """
     X, y = _checks.regression_data(X, y)
     kernel, lam, n = as_kernel(kernel), _checks.non_negative("lam", lam), len(X)
-    gram = _training_gram(kernel, _within_limit(X))
+    gram = training_gram(kernel, _within_limit(X))
     if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
         w = fit_ridge(features, y, lam=max(lam, _LEAST_LAM), intercept=False).weights
         return KernelModel(kernel, X, least_squares(features.T, w), _weights=w)
@@ -63,7 +63,7 @@ def fit_kernel_logistic(
     X = _checks.matrix(X)
     classes, signs = _checks.two_classes(y, len(X))
     kernel, lam = as_kernel(kernel), _checks.positive("lam", lam)
-    gram = _training_gram(kernel, _within_limit(X))
+    gram = training_gram(kernel, _within_limit(X))
     if (features := _features_if_far(kernel, X, gram.diagonal().max(), lam)) is not None:
         w = fit_logistic(features, signs, lam=lam, intercept=False).weights
         return KernelLogisticClassifier(
@@ -97,7 +97,7 @@ def fit_kernel_svm(
     if (features := _features_if_far(k, X, size, 1 / slack_cost)) is not None:
         alpha, intercept, w = _svm_on_features(features, signs, slack_cost)
         return KernelSVM(k, X, alpha, intercept, classes, _weights=w)
-    checked = None if k._is_proven else _training_gram(k, X)
+    checked = None if k._is_proven else training_gram(k, X)
 
     def entries(rows: Indices, columns: Indices) -> Array:
         if checked is not None:
@@ -116,13 +116,6 @@ def _within_limit(X: Array) -> Array:
             f"The limit is {MOST_POINTS:,} points: fit on a sample, or use a linear model."
         )
     return X
-
-
-def _training_gram(kernel: Kernel, X: Array) -> Array:
-    gram = kernel(X)
-    if not kernel._is_proven:
-        refuse_non_kernel(kernel, gram)
-    return gram
 
 
 def _features_if_far(kernel: Kernel, X: Array, size: float, lam: float) -> Array | None:

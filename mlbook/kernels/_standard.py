@@ -9,6 +9,7 @@ import numpy as np
 
 from mlbook import _checks
 from mlbook._checks import Array
+from mlbook._solvers.linear_algebra import squared_distances
 from mlbook.kernels._algebra import MOST_FEATURES, Kernel
 
 
@@ -20,7 +21,7 @@ class Linear(Kernel):
         return A @ B.T
 
     def _features(self, X: Array) -> Array | None:
-        return _turned(X) if X.shape[1] <= MOST_FEATURES else None
+        return _reflected(X) if X.shape[1] <= MOST_FEATURES else None
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Polynomial(Kernel):
         if comb(X.shape[1] + self.degree, self.degree) > MOST_FEATURES:
             return None
         # Multiplying out the bracket gives each monomial once for every order of its factors.
-        factors, columns = np.vstack([np.ones(len(X)), _turned(X).T]), []
+        factors, columns = np.vstack([np.ones(len(X)), _reflected(X).T]), []
         for chosen in combinations_with_replacement(range(len(factors)), self.degree):
             orders = factorial(self.degree) // prod(map(factorial, Counter(chosen).values()))
             columns.append(orders**0.5 * factors[list(chosen)].prod(axis=0))
@@ -63,7 +64,7 @@ class RBF(Kernel):
         _checks.positive("bandwidth", self.bandwidth)
 
     def _gram(self, A: Array, B: Array) -> Array:
-        return _decay(_distances(A, B, "sqeuclidean"), 2 * self.bandwidth * self.bandwidth)
+        return _decay(squared_distances(A, B), 2 * self.bandwidth * self.bandwidth)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Laplacian(Kernel):
         _checks.positive("bandwidth", self.bandwidth)
 
     def _gram(self, A: Array, B: Array) -> Array:
-        return _decay(_distances(A, B, "euclidean"), self.bandwidth)
+        return _decay(np.sqrt(squared_distances(A, B)), self.bandwidth)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Periodic(Kernel):
         return np.hstack([np.cos(angles), np.sin(angles)])
 
 
-def _turned(X: Array) -> Array:
+def _reflected(X: Array) -> Array:
     """`X` reflected so that its first row lies along an axis, which leaves every xᵀx′ as it is.
 
     Distant points then have one large coordinate, and products of the others keep their digits.
@@ -107,16 +108,9 @@ def _turned(X: Array) -> Array:
     normal, axis = X[0].copy(), np.abs(X[0]).argmax()
     normal[axis] += np.copysign(np.linalg.norm(normal), normal[axis])
     normal /= np.linalg.norm(normal) or 1
-    turned = X - 2 * np.outer(X @ normal, normal)
+    reflected = X - 2 * np.outer(X @ normal, normal)
     # Points on one line through the origin must not gain a second coordinate from rounding.
-    return np.where(np.abs(turned) > 8 * np.finfo(float).eps * np.abs(X), turned, 0)
-
-
-def _distances(A: Array, B: Array, metric: str) -> Array:
-    """Subtracts first: ‖a‖² − 2aᵀb + ‖b‖² loses every digit on points far from the origin."""
-    from scipy.spatial.distance import cdist  # slow to import
-
-    return cdist(A, B, metric)
+    return np.where(np.abs(reflected) > 8 * np.finfo(float).eps * np.abs(X), reflected, 0)
 
 
 def _decay(distances: Array, scale: float) -> Array:

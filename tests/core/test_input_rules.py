@@ -21,21 +21,34 @@ CORE = [
     if not module.name.startswith("_") and module.name not in {"cli", "exercises", "labs"}
 ]
 SETTINGS = {
+    "covariance": "full",
     "delta": 1.0,
+    "depth": 2,
     "epochs": 3,
     "kernel": kernels.RBF(1.0),
+    "k": 2,
     "lam": 0.1,
+    "loss": "squared",
+    "q": 2,
+    "rounds": 2,
     "slack_cost": 1.0,
+    "step_size": 0.5,
     "tau": 0.3,
+    "trees": 3,
 }
 NOT_A_NUMBER = [np.nan, np.inf, "1", None]
 OUT_OF_RANGE = {
     "delta": [0, -1, *NOT_A_NUMBER],
     "epochs": [0, 2.5, *NOT_A_NUMBER],
     "intercept": ["no", None, 2.5],
+    "k": [0, 2.5, *NOT_A_NUMBER],
     "lam": [-1, *NOT_A_NUMBER],
+    "rounds": [0, 2.5, *NOT_A_NUMBER],
+    "seed": [-1, 2.5, *NOT_A_NUMBER],
     "slack_cost": [0, -1, *NOT_A_NUMBER],
+    "step_size": [0, -1, *NOT_A_NUMBER],
     "tau": [0, 1, *NOT_A_NUMBER],
+    "trees": [0, 2.5, *NOT_A_NUMBER],
 }
 
 # Whole numbers, so that every numeric type holds them. The first column separates the classes.
@@ -124,8 +137,8 @@ def test_the_callers_arrays_are_neither_changed_nor_kept(fit, order):
 def test_the_model_is_frozen(fit):
     model = fit(X, Y)
     with pytest.raises(dataclasses.FrozenInstanceError):
-        setattr(model, dataclasses.fields(model)[0].name, None)
-    assert {array.flags.writeable for array in arrays_in(model)} == {False}
+        setattr(model, dataclasses.fields(model)[-1].name, None)
+    assert not any(array.flags.writeable for array in arrays_in(model))
 
 
 @every_fit

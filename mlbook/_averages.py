@@ -1,0 +1,43 @@
+"""What neighbours, trees and forests share: each predicts a mean of some training targets.
+
+A class label is held as a row with 1 for its class and 0 for the others. The mean of such rows is
+each class's share, so one method serves both regression and classification.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._checks import Array, Labels
+from mlbook._columns import Fitted
+
+
+def target_rows(y: ArrayLike, loss: str, rows: int) -> tuple[Labels | None, Array]:
+    """The classes, or None for the squared loss, and one row of targets a point."""
+    if _checks.choice("loss", loss, ("squared", "zero_one")) == "squared":
+        return None, _checks.squarable(_checks.vector(y, rows=rows), "y")[:, None]
+    classes, positions = _checks.few_classes(y, rows)
+    return classes, np.eye(len(classes))[positions]
+
+
+@dataclass(frozen=True, eq=False)
+class Averaging(Fitted, ABC):
+    classes: Labels | None
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The mean target for each row of `X`, or the commonest class: the least, if some tie."""
+        means = self._means(X)
+        return means[:, 0] if self.classes is None else self.classes[means.argmax(axis=1)]
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """The shares of the classes, with one row a point and one column for each of `classes`."""
+        if self.classes is None:
+            raise ValueError('This model predicts numbers. For classes, fit with loss="zero_one".')
+        return self._means(X)
+
+    @abstractmethod
+    def _means(self, X: ArrayLike) -> Array:
+        """One row of mean targets for each row of `X`."""

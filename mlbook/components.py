@@ -1,0 +1,120 @@
+"""Principal components: the q directions that keep the most variance, in x or in φ(x).
+
+Variances divide by n, where scikit-learn divides by n − 1. The sign of a direction is arbitrary,
+and these fits make its largest entry positive. Both depend on the units of the features.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import eigh
+
+from mlbook import _checks
+from mlbook._batches import in_batches
+from mlbook._checks import Array
+from mlbook._columns import Fitted, remembers_columns
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, triangle
+from mlbook.kernels._algebra import GramFunction, Kernel, as_kernel
+from mlbook.kernels._gram import centred_if_linear, training_gram
+
+__all__ = ["PCA", "KernelPCA", "fit_kernel_pca", "fit_pca"]
+
+_LARGEST_SVD = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class PCA(Fitted):
+    """`directions` is q × d with orthonormal rows. `spectrum` holds all the eigenvalues."""
+
+    mean: Array
+    directions: Array
+    spectrum: Array
+
+    @property
+    def variances(self) -> Array:
+        """The variance along each of `directions`, largest first."""
+        return self.spectrum[: len(self.directions)]
+
+    @property
+    def explained(self) -> Array:
+        """Each direction's share of the total variance, or 0 if the points do not vary."""
+        return self.variances / (self.spectrum.sum() or 1)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """The q scores of each row of `X`: its coordinates along `directions`."""
+        return (self._inputs(X, len(self.mean)) - self.mean) @ self.directions.T
+
+    def reconstruct(self, scores: ArrayLike) -> Array:
+        """The points with these scores. `reconstruct(transform(X))` is the projection of `X`."""
+        scores = _checks.matrix(scores, "scores")
+        if scores.shape[1] != len(self.directions):
+            raise ValueError(
+                f"scores has shape {scores.shape}, but it needs {len(self.directions)} column(s), "
+                "one a direction. For points X, call reconstruct(transform(X))."
+            )
+        return self.mean + scores @ self.directions
+
+
+@remembers_columns
+def fit_pca(X: ArrayLike, *, q: int) -> PCA:
+    """The top q eigenvectors of the covariance, which are right singular vectors of the centred X.
+
+    The limit is 5,000 for the smaller of the numbers of rows and columns.
+    """
+    X, q = _checks.squarable(_checks.matrix(X)), _checks.count("q", q)
+    _checks.at_most(min(X.shape), "q", q, f"X has shape {X.shape}, so it has no more directions.")
+    _checks.at_most(_LARGEST_SVD, "The shorter side of X", min(X.shape), "Fit on a sample.")
+    mean = X[0] + (X - X[0]).mean(axis=0)  # exact for a constant column, however large
+    _, s, Vt = np.linalg.svd(triangle(X - mean), full_matrices=False)  # R has the s and V of X
+    return PCA(mean, _largest_entry_positive(Vt[:q]), s**2 / len(X))
+
+
+@dataclass(frozen=True, eq=False)
+class KernelPCA(Fitted):
+    """Score j is Σᵢ `alpha[i, j]` k(xᵢ, x) − `offsets[j]`, and has the variance `variances[j]`."""
+
+    kernel: Kernel
+    points: Array
+    alpha: Array
+    offsets: Array
+    variances: Array
+
+    def transform(self, X: ArrayLike) -> Array:
+        """The q scores of each row of `X`."""
+        X = self._inputs(X, self.points.shape[1])
+        sums = in_batches(lambda x: self.kernel(x, self.points) @ self.alpha, X, len(self.points))
+        return sums - self.offsets
+
+
+@remembers_columns
+def fit_kernel_pca(X: ArrayLike, *, kernel: Kernel | GramFunction, q: int) -> KernelPCA:
+    """PCA of the features φ(x), from the top q eigenvectors of the centred Gram matrix.
+
+    A direction with no variance gives scores of 0. The limit is 6,000 points.
+    """
+    X, q = _checks.matrix(X), _checks.count("q", q)
+    _checks.at_most(n := len(X), "q", q, "X has no more rows than that.")
+    kernel = centred_if_linear(as_kernel(kernel), X)
+    K = training_gram(kernel, X)
+    means = K.mean(axis=0)
+    centred = K - means - means[:, None] + means.mean()
+    values, vectors = eigh(centred, subset_by_index=(n - q, n - 1), check_finite=False)
+    if len(values) < q:  # LAPACK's search for a few eigenvalues can miss some that tie
+        values, vectors = eigh(centred, check_finite=False)
+    values, vectors = values[::-1][:q], _largest_entry_positive(vectors.T[::-1][:q]).T
+
+    rounding = GRAM_ROUNDING * n * K.max()
+    if K.max() > 1e6 and values[-1] < 100 * rounding:
+        raise ValueError(
+            f"On this X, {kernel} has values up to {K.max():.0e}, whose rounding errors hide "
+            f"direction {q}, if there is one. Standardise X first, or lower q."
+        )
+    values = np.where(values > rounding, values, 0)
+    # Dividing by √eigenvalue gives Σᵢ αᵢφ(xᵢ) length 1, and Σᵢ αᵢ = 0 centres the φ(xᵢ).
+    alpha = (vectors - vectors.mean(axis=0)) / np.sqrt(np.where(values > 0, values, np.inf))
+    return KernelPCA(kernel, X, alpha, means @ alpha, values / n)
+
+
+def _largest_entry_positive(rows: Array) -> Array:
+    return rows * np.sign(np.take_along_axis(rows, np.abs(rows).argmax(axis=1)[:, None], axis=1))

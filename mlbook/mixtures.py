@@ -1,0 +1,197 @@
+"""Models of the form p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ): with the labels j given, or with them hidden.
+
+Both fits add ν = `nu` to the diagonal of each covariance. By default that is 1e-9 of each column's
+variance, which only keeps it invertible. With `nu=0`, a singular covariance raises ValueError.
+Limits: 50 million for rows × features × Gaussians, and 10 million for features² × Gaussians.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbook import _checks
+from mlbook._batches import in_batches
+from mlbook._checks import Array, Labels
+from mlbook._columns import Fitted, matched, names_of, remembers_columns
+from mlbook.classification import softmax
+from mlbook.clustering import fit_k_means
+
+__all__ = ["GaussianClassifier", "GaussianMixture", "fit_gaussian_classifier", "fit_mixture"]
+
+_MOST_ENTRIES = 50_000_000
+_MOST_COVARIANCE_ENTRIES = 10_000_000
+_LONGEST_PATH = 100_000_000  # entries in the covariances of all the steps
+
+
+@dataclass(frozen=True, eq=False)
+class _Gaussians(Fitted):
+    weights: Array
+    means: Array
+    covariances: Array
+
+    def log_density(self, X: ArrayLike) -> Array:
+        """log p(x) for each row of `X`."""
+        return np.logaddexp.reduce(self._scores(X), axis=1)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """p(j | x) by Bayes' rule, with one row a point and one column a Gaussian."""
+        return softmax(self._scores(X))
+
+    def _scores(self, X: ArrayLike) -> Array:
+        X = _checks.squarable(self._inputs(X, self.means.shape[1]), least=0)
+        # Each batch factorises the covariances again, which many rows a batch make cheap.
+        return in_batches(lambda x: self._log_joint(x).T, X, len(self.means))
+
+    def _log_joint(self, X: Array) -> Array:
+        """log πⱼ + log N(xᵢ; μⱼ, Σⱼ), with one row a Gaussian and one column a point."""
+        L = np.linalg.cholesky(self.covariances)  # Σ = LLᵀ, so (x − μ)ᵀΣ⁻¹(x − μ) = ‖L⁻¹(x − μ)‖²
+        whitened = np.linalg.inv(L) @ (X.T.copy() - self.means[:, :, None])
+        log_volumes = np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        return (np.log(self.weights) - log_volumes)[:, None] - (whitened**2).sum(axis=1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianClassifier(_Gaussians):
+    """Class `classes[j]` has prior `weights[j]`, mean `means[j]` and `covariances[j]`, d × d."""
+
+    classes: Labels
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The log-odds of `classes[1]`. With more than two classes, log p(x, j) for each class."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The most probable label for each row of `X`."""
+        return self.classes[self._scores(X).argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianMixture(_Gaussians):
+    """Component j has `weights[j]`, `means[j]` and `covariances[j]`, d × d.
+
+    From a fit, `path[t]` is the mixture after t steps of EM, and `log_likelihoods[t]` its mean
+    log-density on the training points.
+    """
+
+    path: tuple["GaussianMixture", ...] = field(default=(), repr=False)
+    log_likelihoods: Array = field(default_factory=lambda: np.empty(0), repr=False)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The number of the most responsible component for each row of `X`."""
+        return self._scores(X).argmax(axis=1)
+
+
+@remembers_columns
+def fit_gaussian_classifier(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    covariance: str,
+    priors: ArrayLike | None = None,
+    nu: float | None = None,
+) -> GaussianClassifier:
+    """Fit one Gaussian a class by maximum likelihood, for up to 50 classes.
+
+    `covariance` is "full" for one a class, "shared" for one in common, or "diagonal" for naive
+    Bayes. `priors`, in the order of the classes, replaces their shares of the training points.
+    """
+    X = _checks.squarable(_checks.matrix(X))
+    classes, positions = _checks.few_classes(y, len(X))
+    covariance = _checks.choice("covariance", covariance, ("full", "shared", "diagonal"))
+    floor = _Floor(_within_limits(X, len(classes)), nu)
+    shares, means, covariances = _weighted_estimates(X, np.eye(len(classes))[:, positions])
+    if covariance == "shared":
+        covariances[:] = np.average(covariances, axis=0, weights=shares)
+    elif covariance == "diagonal":
+        covariances *= np.eye(X.shape[1])
+    if priors is not None:
+        shares = _checks.vector(priors, "priors")
+        if len(shares) != len(classes) or shares.min() <= 0 or abs(shares.sum() - 1) > 1e-6:
+            raise ValueError(
+                f"priors is {shares.tolist()}, but it must hold a number above 0 for each of "
+                f"{classes.tolist()}, and they must add up to 1."
+            )
+    return GaussianClassifier(shares, means, floor.added_to(covariances), classes)
+
+
+@remembers_columns
+def fit_mixture(
+    X: ArrayLike,
+    *,
+    k: int,
+    seed: int = 0,
+    nu: float | None = None,
+    means: ArrayLike | None = None,
+    steps: int = 500,
+) -> GaussianMixture:
+    """Run EM until a step changes the mean log-likelihood by under 1e-6, or for `steps` steps.
+
+    It starts from the clusters of k-means or, given k `means`, from those with equal weights and
+    the variances of the columns. It can stop at a local optimum. Every step is kept, so the limit
+    for steps × k × features² is 100 million.
+    """
+    names, X = names_of(X), _checks.squarable(_checks.matrix(X))
+    k, steps = _checks.count("k", k), _checks.count("steps", steps, least=0)
+    floor, entries = _Floor(_within_limits(X, k), nu), steps * k * X.shape[1] ** 2
+    _checks.at_most(_LONGEST_PATH, "steps × k × features²", entries, "Lower steps, or use PCA.")
+
+    def m_step(responsibilities: Array) -> GaussianMixture:
+        weights, means, covariances = _weighted_estimates(X, responsibilities)
+        return GaussianMixture(weights, means, floor.added_to(covariances), _names=names)
+
+    if means is None:
+        mixture = m_step(np.eye(k)[:, fit_k_means(X, k=k, seed=seed, starts=3).predict(X)])
+    else:
+        means = _checks.squarable(matched(means, names, X.shape[1], "means"), "means", least=0)
+        if len(means) != k:
+            raise ValueError(f"means has {len(means)} row(s), but k is {k}. Give one a component.")
+        covariances = np.tile(np.diag(floor.variances), (k, 1, 1))
+        mixture = GaussianMixture(np.full(k, 1 / k), means, covariances, _names=names)
+
+    path, log_likelihoods = [mixture], []
+    while True:
+        log_joint = path[-1]._log_joint(X)
+        log_density = np.logaddexp.reduce(log_joint)
+        log_likelihoods.append(log_density.mean())
+        if len(path) > steps or (len(path) > 1 and np.ptp(log_likelihoods[-2:]) < 1e-6):
+            return replace(path[-1], path=tuple(path), log_likelihoods=np.array(log_likelihoods))
+        responsibilities = np.exp(log_joint - log_density)  # the E step: Bayes' rule
+        path.append(m_step(responsibilities))
+
+
+def _weighted_estimates(X: Array, gamma: Array) -> tuple[Array, Array, Array]:
+    """Each Gaussian's weight, mean and covariance, where point i counts `gamma[j, i]` for j."""
+    gamma = np.maximum(gamma, 1e-200)  # so that a Gaussian with no points divides by no zero
+    sizes = gamma.sum(axis=1)
+    shares = gamma / sizes[:, None]
+    means = X[0] + shares @ (X - X[0])  # exact for a constant column, however large
+    centred = X.T.copy() - means[:, :, None]
+    return sizes / len(X), means, (shares[:, None] * centred) @ centred.swapaxes(1, 2)
+
+
+class _Floor:
+    """The ν that keeps a Gaussian from shrinking onto a point or a line."""
+
+    def __init__(self, X: Array, nu: float | None) -> None:
+        variances = (X - X[0]).var(axis=0)
+        self.variances = np.where(variances > 0, variances, 1)
+        self.nu = 1e-9 * self.variances if nu is None else _checks.non_negative("nu", nu)
+
+    def added_to(self, covariances: Array) -> Array:
+        covariances = covariances + self.nu * np.eye(len(self.variances))
+        scale = np.sqrt(self.variances)
+        if np.linalg.eigvalsh(covariances / np.outer(scale, scale)).min() < 1e-14:
+            raise ValueError(
+                "A Gaussian has collapsed: its points have no spread in some direction, so its "
+                "covariance is singular and the likelihood is unbounded. Raise nu, or leave it out."
+            )
+        return covariances
+
+
+def _within_limits(X: Array, k: int) -> Array:
+    remedy = "Use fewer rows or features."
+    _checks.at_most(_MOST_ENTRIES, "rows × features × Gaussians", X.size * k, remedy)
+    _checks.at_most(_MOST_COVARIANCE_ENTRIES, "features² × Gaussians", X.shape[1] ** 2 * k, remedy)
+    return X
