@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mlbook import regression
 from mlbook._checks import Array, Indices
 from mlbook.exercises import Chapter
 
@@ -165,14 +164,13 @@ def standardise(X_train: Array, X_test: Array) -> Array:
     return (X_test - X_train.mean(axis=0)) / X_train.std(axis=0)
 
 
-def _ridge(X: Array, y: Array, lam: float) -> tuple[Array, float]:
-    model = regression.fit_ridge(X, y, lam=lam)
-    return model.weights, model.intercept
+def _ridge_through_origin(X: Array, y: Array, lam: float) -> Array:
+    return np.linalg.solve(X.T @ X + len(y) * lam * np.eye(X.shape[1]), X.T @ y)
 
 
 def _ridge_with_penalised_intercept(X: Array, y: Array, lam: float) -> tuple[Array, float]:
     design = np.column_stack([X, np.ones(len(y))])
-    weights = regression.fit_ridge(design, y, lam=lam, intercept=False).weights
+    weights = _ridge_through_origin(design, y, lam)
     return weights[:-1], weights[-1]
 
 
@@ -186,7 +184,7 @@ def _ridge_from(
 
 
 def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, float]:
-    weights = regression.fit_ridge(X, y, lam=lam, intercept=False).weights
+    weights = _ridge_through_origin(X, y, lam)
     return weights, y.mean() - X.mean(axis=0) @ weights
 
 
@@ -210,7 +208,7 @@ def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, floa
     "it. The factor $n$ is there because our loss is a mean and not a sum.",
     mistakes={
         "It looks as if you added λI. That penalises a sum of losses; ours is a mean, so add "
-        "nλI.": lambda X, y, lam: _ridge(X, y, lam / len(y)),
+        "nλI.": lambda X, y, lam: fit_ridge(X, y, lam / len(y)),
         "It looks as if you appended a column of ones, which penalises the intercept. Centre "
         "the data instead.": _ridge_with_penalised_intercept,
         "It looks as if neither X nor y was centred before you solved for the weights.": (
@@ -225,11 +223,11 @@ def _ridge_without_centring(X: Array, y: Array, lam: float) -> tuple[Array, floa
         "It looks as if nλ is added to every entry of XᵀX. It belongs on the diagonal only: "
         "multiply it by np.eye(p).": lambda X, y, lam: _ridge_from(X, y, lam, X.mean(axis=0), 1),
         "Both parts are right. Return the weights first, and the intercept second.": (
-            lambda X, y, lam: _ridge(X, y, lam)[::-1]
+            lambda X, y, lam: fit_ridge(X, y, lam)[::-1]
         ),
         "The weights are right. The mean of y is the intercept for centred columns only: "
         "subtract what the weights predict at the mean row.": (
-            lambda X, y, lam: (_ridge(X, y, lam)[0], y.mean())
+            lambda X, y, lam: (fit_ridge(X, y, lam)[0], y.mean())
         ),
     },
 )
@@ -280,8 +278,8 @@ def soft_threshold(a: Array, lam: float) -> Array:
 
 def _fold_losses(x: Array, y: Array, fitted_on: _Masks, scored_on: _Masks) -> Array:
     """One mean loss for each row of the two masks."""
-    models = [regression.fit_least_squares(x[rows], y[rows]) for rows in fitted_on]
-    return np.mean([(y - model.predict(x)) ** 2 for model in models], axis=1, where=scored_on)
+    lines = [np.polyfit(x[rows], y[rows], 1) for rows in fitted_on]
+    return np.mean([(y - np.polyval(line, x)) ** 2 for line in lines], axis=1, where=scored_on)
 
 
 def _inside(fold_of: Indices) -> _Masks:
@@ -312,7 +310,7 @@ def _validation_losses(x: Array, y: Array, fold_of: Indices) -> Array:
     hints=[
         "Loop over `np.unique(fold_of)`. Each turn needs a new fit.",
         "`held = fold_of == j` marks the validation points, and `~held` the training points.",
-        "Fit on `x[~held], y[~held]`, take the mean of `(y[held] - model.predict(x[held])) ** 2`, "
+        "Fit on `x[~held], y[~held]`, take the mean of `(y[held] - (w * x[held] + w0)) ** 2`, "
         "and average those means.",
     ],
     explanation="Every point is predicted once, by a line that was fitted without it. "
@@ -353,6 +351,6 @@ def cross_validate_line(x: Array, y: Array, fold_of: Indices) -> float:
     fold_losses = []
     for j in np.unique(fold_of):
         held = fold_of == j
-        model = regression.fit_least_squares(x[~held], y[~held])
-        fold_losses.append(np.mean((y[held] - model.predict(x[held])) ** 2))
+        w, w0 = np.polyfit(x[~held], y[~held], 1)
+        fold_losses.append(np.mean((y[held] - (w * x[held] + w0)) ** 2))
     return sum(fold_losses) / len(fold_losses)

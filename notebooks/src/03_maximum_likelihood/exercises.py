@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mlbook import likelihood
 from mlbook._checks import Array
 from mlbook.exercises import Chapter
 
@@ -43,10 +42,10 @@ def _nll_through_the_density(y: Array, mu: float, sigma: float) -> float:
             )
         ),
         "That is the log-likelihood. The NLL is its negative.": (
-            lambda y, mu, sigma: likelihood.log_gaussian(y - mu, sigma).sum()
+            lambda y, mu, sigma: -gaussian_nll(y, mu, sigma)
         ),
         "It looks as if you took sigma for the variance. It is the standard deviation.": (
-            lambda y, mu, sigma: -likelihood.log_gaussian(y - mu, np.sqrt(sigma)).sum()
+            lambda y, mu, sigma: gaussian_nll(y, mu, np.sqrt(sigma))
         ),
         "The constant n·log √(2π) is missing. It does not move the minimum, but the NLL has it.": (
             lambda y, mu, sigma: np.sum(np.log(sigma) + ((y - mu) / sigma) ** 2 / 2)
@@ -58,7 +57,7 @@ def _nll_through_the_density(y: Array, mu: float, sigma: float) -> float:
             lambda y, mu, sigma: _nll_with_divisor(y, mu, sigma, 2 / sigma**2)
         ),
         "That is the mean over the points. The NLL is their sum.": (
-            lambda y, mu, sigma: -likelihood.log_gaussian(y - mu, sigma).mean()
+            lambda y, mu, sigma: gaussian_nll(y, mu, sigma) / len(y)
         ),
         "The formula is right, but the far point's density rounds to zero before you take its "
         "log. Cancel the log against the exp on paper.": _nll_through_the_density,
