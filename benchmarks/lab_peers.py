@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 
 from mlbook.labs import Player, Points, theme
-from mlbook.labs._panel import _MARGINS
+from mlbook.labs._panel import MARGINS
 
 
 def bare_label():
@@ -35,7 +35,7 @@ def with_interact(lab):
     def draw(index):
         with plt.rc_context(theme._RC):
             figure = plt.figure(figsize=size)
-            corners = [cell.get_points() + _MARGINS / size for cell in lab._canvas._cells]
+            corners = [cell.get_points() + MARGINS / size for cell in lab._canvas._cells]
             panels = [figure.add_axes([*low, *(high - low)]) for low, high in corners]
             print(lab._drawing({name: settings[index]})(panels))
             plt.show()

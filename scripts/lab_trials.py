@@ -16,10 +16,10 @@ def sweep(lab: Lab, name: str) -> list[Any]:
     if isinstance(control, Slider):
         return [control.values[0], control.values[len(control.values) // 2], control.values[-1]]
     if isinstance(control, Player):
-        return [0, control._last // 2, control._last]
+        return [0, control.last // 2, control.last]
     lab.frame()
-    low, high = lab._canvas.panels[control._panel].viewLim.get_points()
-    free = ["x" in control._drag, "y" in control._drag]
+    low, high = lab.panels[control.panel].viewLim.get_points()
+    free = ["x" in control.drag, "y" in control.drag]
     settings = []
     for place in (low, (low + high) / 2, high):
         points = np.array(control.default, ndmin=2)
@@ -38,13 +38,12 @@ def trials(lab: Lab) -> list[dict[str, Any]]:
 
 def clipped_text(lab: Lab) -> list[str]:
     """Lettering of the latest frame that runs off the figure."""
-    figure = lab._canvas.figure
     parts: list[Any] = []
-    for panel in lab._canvas.panels:
+    for panel in lab.panels:
         parts += [part for part in panel.foreground() if isinstance(part, Text) and part.get_text()]
         parts += [panel.legend_] if panel.legend_ else []
         parts += [panel.xaxis, panel.yaxis] if panel.axison else []
-    room = figure.bbox.padded(1)
+    room = lab.panels[0].figure.bbox.padded(1)
     boxes = {str(part): part.get_tightbbox() for part in parts}
     return [
         name

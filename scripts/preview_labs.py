@@ -19,14 +19,14 @@ def preview(lab: Lab, file: Path) -> None:
     pictures: list[Image.Image] = []
     seconds = []
     for settings in trials(lab):
-        painted, start = lab._canvas.backdrops_painted, time.process_time()
+        start = time.process_time()
         frame = lab.frame(**settings)
         seconds.append(time.process_time() - start)
-        slow = pictures and lab._canvas.backdrops_painted > painted
+        slow = pictures and not frame.axes_reused
         faults = ["BACKDROP REDRAWN"] * bool(slow) + [f"CLIPPED {t}" for t in clipped_text(lab)]
         caption = " ".join(f"{k}={np.ravel(v)[:2].tolist()}" for k, v in settings.items())
         print(f"  {caption or 'defaults'} ({1000 * seconds[-1]:.0f} ms) {frame.readout!r}", *faults)
-        pictures.append(frame._image().convert("RGB"))
+        pictures.append(frame.image().convert("RGB"))
         ImageDraw.Draw(pictures[-1]).text((2, 0), caption, fill="red")
     print(f"  median {1000 * statistics.median(seconds):.0f} ms a frame: {file}")
     width, height = pictures[0].size

@@ -3,13 +3,15 @@
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.artist import setp
+from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from mlbook.labs import Choice, Player, Point, Points, Slider, Toggle, draw, lab
-from mlbook.labs._canvas import PAGE_WIDTH
 
 x = np.linspace(0.1, 1, 20)
+SMALL = 300
 
 
 def fixed(ax):
@@ -68,10 +70,86 @@ def lab_of(drawing):
 @pytest.mark.parametrize("name", KEEP_THE_BACKDROP | CHANGE_THE_BACKDROP)
 def test_each_frame_is_what_fresh_axes_would_show(name):
     made = lab_of((KEEP_THE_BACKDROP | CHANGE_THE_BACKDROP)[name])
-    plain = {k: made._canvas.render_plainly(made._drawing({"k": k}), PAGE_WIDTH) for k in (1, 2, 3)}
-    for k in (1, 1, 2, 2, 3, 1):
-        assert np.abs(made.frame(k=k).pixels.astype(int) - plain[k]).max() <= 3, k
-    assert (made._canvas.backdrops_painted == 1) == (name in KEEP_THE_BACKDROP)
+    plain = {k: made.render({"k": k}, SMALL, afresh=True).pixels for k in (1, 2, 3)}
+    frames = [(k, made.render({"k": k}, SMALL)) for k in (1, 1, 2, 2, 3, 1)]
+    for k, frame in frames:
+        assert np.array_equal(frame.pixels, plain[k]), k
+    assert all(frame.axes_reused for _, frame in frames[1:]) == (name in KEEP_THE_BACKDROP)
+
+
+# Each is run on axes that have a labelled `line`, a `legend`, a `text`, a `title` and `labels`.
+EDITS = """
+    ax.figure.set_facecolor("pink")
+    line.figure.patch.set_alpha(0.2)
+    ax.figure.set_frameon(False)
+    ax.figure.set_size_inches(6, 2)
+    ax.figure.text(0.5, 0.5, "note")
+    ax.figure.legend()
+    ax.set_visible(False)
+    ax.set(visible=False)
+    setp(ax, visible=False)
+    ax.remove()
+    ax.clear()
+    ax.axison = False
+    ax.axis("off")
+    ax.set_axisbelow(False)
+    ax.set_frame_on(False)
+    ax.patch.set_facecolor("pink")
+    ax.spines[["top", "right"]].set_visible(True)
+    ax.spines["left"].set_position("center")
+    ax.xaxis.set_visible(False)
+    ax.xaxis.tick_top()
+    ax.get_yaxis().set_ticks([])
+    ax.yaxis.get_major_locator().set_params(nbins=1)
+    ax.yaxis.get_major_formatter().set_powerlimits((2, 2))
+    ax.yaxis.get_major_ticks()[1].label1.set_color("red")
+    ax.yaxis.get_gridlines()[1].set_color("red")
+    ax.get_yticklabels()[1].set_fontweight("bold")
+    [part.set_color("red") for part in ax.findobj(Text)]
+    setp(labels, rotation=45)
+    ax.xaxis.label.set_color("red")
+    ax.tick_params(colors="red")
+    ax.minorticks_on()
+    ax.title.set_color("red")
+    title.set_fontsize(20)
+    ax.set_title("title", color="red")
+    ax.set_title("title", fontdict={"color": "red"})
+    ax.set_title("left", loc="left")
+    ax.secondary_xaxis("top")
+    ax.inset_axes([0.1, 0.5, 0.3, 0.3])
+    ax.matshow([[1, 2]])
+    ax.pie([1, 2])
+    ax.boxplot([1, 2, 3])
+    ax.table([["a"]], loc="center")
+    legend.get_frame().set_facecolor("pink")
+    legend.get_texts()[0].set_fontweight("bold")
+    legend.legend_handles[0].set_linewidth(8)
+    legend.set_loc("center")
+    legend.remove()
+    text.set_linespacing(3)
+    text.set_multialignment("right")
+    text.set_bbox({"color": "pink"})
+    line.set_animated(True)
+"""
+
+
+@pytest.mark.parametrize("edit", EDITS.strip().split("\n    "))
+def test_an_edit_behind_a_toggle_comes_and_goes_as_in_a_full_redraw(edit):
+    @lab(on=Toggle("on"), alt="A test.", height=2)
+    def made(ax, on):
+        fixed(ax).grid()
+        [line] = ax.plot(x, 4 * x, label="f")
+        ax.set_xticks([0, 1])
+        labels, title = ax.set_xticklabels(["low", "high"]), ax.set_title("title")
+        parts = {"legend": ax.legend(), "text": ax.text(0.2, 2, "two\nlong lines")}
+        parts |= {"ax": ax, "line": line, "labels": labels, "title": title}
+        if on:
+            exec(edit, parts | {"setp": setp, "Text": Text})
+
+    plain = [made.render({"on": on}, SMALL, afresh=True).pixels for on in (False, True)]
+    assert not np.array_equal(*plain)
+    for on in (True, False, False, True, False):
+        assert np.array_equal(made.render({"on": on}, SMALL).pixels, plain[on]), on
 
 
 def test_frame_raises_the_functions_error_and_the_next_frame_is_clean():
@@ -105,7 +183,7 @@ def test_a_heatmap_puts_row_0_on_top_and_stays_in_its_panel():
 def test_a_large_confusion_matrix_keeps_its_lettering_apart():
     made = lab_of(lambda ax, k: draw.confusion(ax, np.ones((50, 50)), range(50)))
     made.frame()
-    [panel] = made._canvas.panels
+    [panel] = made.panels
     assert (list(panel.get_xticks()), list(panel.texts)) == (list(range(0, 50, 4)), [])
 
 
@@ -113,7 +191,7 @@ def test_a_large_confusion_matrix_keeps_its_lettering_apart():
 def test_literal_text_is_not_read_as_mathematics_or_skipped(text):
     made = lab_of(lambda ax, k: (ax.plot(x, label=draw.literal(text)), ax.legend()))
     made.frame()
-    [entry] = made._canvas.panels[0].get_legend().get_texts()
+    [entry] = made.panels[0].get_legend().get_texts()
     shown, is_maths = entry._preprocess_math(entry.get_text())
     assert (shown.lstrip("\N{ZERO WIDTH SPACE}"), is_maths) == (text, False)
 

@@ -7,8 +7,6 @@ import pytest
 from book import CHAPTERS, lab_names, run
 from lab_trials import clipped_text, sweep, trials
 
-from mlbook.labs._canvas import PAGE_WIDTH
-
 pytestmark = pytest.mark.filterwarnings("error")
 
 
@@ -22,12 +20,11 @@ def lab(request):
 
 def test_every_setting_is_drawn_whole_on_the_fast_path(lab):
     first = lab.frame()
-    painted = lab._canvas.backdrops_painted
     for settings in trials(lab):
-        readout = lab.frame(**settings).readout
-        assert not re.search(r"\bnan\b|np\.float", readout), (settings, readout)
+        frame = lab.frame(**settings)
+        assert not re.search(r"\bnan\b|np\.float", frame.readout), (settings, frame.readout)
         assert not clipped_text(lab), settings
-        assert lab._canvas.backdrops_painted == painted, f"the axes moved at {settings}"
+        assert frame.axes_reused, f"the axes moved at {settings}"
     assert lab.frame().readout == first.readout
 
 
@@ -41,9 +38,7 @@ def test_the_fast_path_shows_what_a_full_redraw_shows(lab):
     tried = trials(lab)
     fast = [(settings, lab.frame(**settings).pixels) for settings in (tried[-1], {}, tried[1], {})]
     for settings, pixels in fast[2:]:
-        plain = lab._canvas.render_plainly(lab._drawing(settings), PAGE_WIDTH)
-        # Lettering blended by way of a sprite can round differently.
-        assert np.abs(plain.astype(int) - pixels).max() <= 3, settings
+        assert np.array_equal(lab.render(settings, afresh=True).pixels, pixels), settings
 
 
 def test_the_alt_text_is_a_description(lab):

@@ -10,13 +10,12 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
-from numpy.typing import NDArray
 
 from mlbook._threads import one_blas_thread
 from mlbook.labs import theme
+from mlbook.labs._frame import Frame
 from mlbook.labs._panel import Panel
 
-Pixels = NDArray[np.uint8]
 Drawing = Callable[[list[Panel]], object]
 
 WIDTH_INCHES = 8.4
@@ -29,7 +28,7 @@ _THEME = dict(matplotlib.RcParams(theme._RC))
 
 
 @contextmanager
-def _studio() -> Iterator[None]:
+def _drawing_context() -> Iterator[None]:
     """The lock, the book's theme and one BLAS thread."""
     # `rc_context` copies and checks every setting, a tenth of a frame. `_set` is stable API.
     settings: Any = matplotlib.rcParams
@@ -51,81 +50,84 @@ class Canvas:
         self._cells = _cells(layout)
         self._height = height
         self.panels: list[Panel] = []
-        self.backdrops_painted = 0
         self._reusable = False
 
-    def render(self, drawing: Drawing, width: int) -> tuple[Pixels, object]:
-        """The picture, `width` pixels across, and whatever `drawing` returned."""
-        with _studio():
-            reusable, self._reusable = self._reusable and width == self._width, False
+    def render(self, drawing: Drawing, width: int, afresh: bool) -> Frame:
+        """The picture, `width` pixels across. `afresh` leaves all the drawing to matplotlib."""
+        with _drawing_context():
+            reusable, self._reusable = self._reusable and width == self._width and not afresh, False
             if reusable:
-                dressing = self._dressing()
+                before = self._axis_settings()
                 for panel in self.panels:
                     panel.wipe()
-                result = drawing(self.panels)
-            if not reusable or self._tampered() or self._dressing() != dressing:
-                self._start_afresh(width)
-                result = drawing(self.panels)
-            if self._tampered():
-                self.backdrops_painted += 1
+                readout = self._run(drawing)
+            if not reusable or self._needs_full_draw() or self._axis_settings() != before:
+                self._new_figure(width)
+                readout = self._run(drawing)
+            if afresh or self._needs_full_draw():
                 self._agg.draw()
+                axes_reused = False
             else:
-                self._paint()
+                axes_reused = self._paint()
                 self._reusable = True
-            return np.array(self._agg.buffer_rgba()), result
+            pixels = np.array(self._agg.buffer_rgba())
+            return Frame(pixels, "" if readout is None else str(readout), axes_reused)
 
-    def render_plainly(self, drawing: Drawing, width: int) -> Pixels:
-        """What `render` must match: a new figure, drawn by matplotlib alone."""
-        with _studio():
-            self._reusable = False
-            self._start_afresh(width)
-            drawing(self.panels)
-            self._agg.draw()
-            return np.array(self._agg.buffer_rgba())
-
-    def _start_afresh(self, width: int) -> None:
+    def _new_figure(self, width: int) -> None:
         # The nudge stops Agg from rounding the width down to one pixel fewer.
-        self.figure = Figure((WIDTH_INCHES, self._height), dpi=(width + 1e-6) / WIDTH_INCHES)
-        self._agg = FigureCanvasAgg(self.figure)
+        self._figure = Figure((WIDTH_INCHES, self._height), dpi=(width + 1e-6) / WIDTH_INCHES)
+        self._agg = FigureCanvasAgg(self._figure)
         self._width = width
         self._backdrop_limits: list[Any] = []
-        self.panels = [Panel(self.figure, cell) for cell in self._cells]
+        self.panels = [Panel(self._figure, cell) for cell in self._cells]
+        self._blank_figure = self._figure_state()
+
+    def _run(self, drawing: Drawing) -> object:
         for panel in self.panels:
-            self.figure.add_axes(panel)
+            panel.watch_calls(True)
+        try:
+            return drawing(self.panels)
+        finally:
+            for panel in self.panels:
+                panel.watch_calls(False)
 
-    def _dressing(self) -> list[list[str]]:
-        return [panel.dressing for panel in self.panels]
+    def _axis_settings(self) -> list[list[str]]:
+        return [list(panel.axis_settings) for panel in self.panels]
 
-    def _tampered(self) -> bool:
-        has_extras = len(self.figure.get_children()) != 1 + len(self.panels)
-        return has_extras or any(panel.tampered or panel.child_axes for panel in self.panels)
+    def _figure_state(self) -> list[object]:
+        figure = self._figure
+        return [figure.get_children(), figure.bbox.bounds, figure.get_visible()]
 
-    def _paint(self) -> None:
+    def _needs_full_draw(self) -> bool:
+        edited = any(panel.needs_full_draw or panel.child_axes for panel in self.panels)
+        return edited or self._figure_state() != self._blank_figure
+
+    def _paint(self) -> bool:
+        """Return whether the backdrop of the last frame served."""
         for panel in self.panels:
             panel.apply_aspect()
-        foreground = [(panel, artist) for panel in self.panels for artist in panel.foreground()]
         limits = [panel.viewLim.bounds for panel in self.panels]
-        if limits == self._backdrop_limits:
+        if reused := limits == self._backdrop_limits:
             self._agg.restore_region(self._backdrop)
         else:
             self._paint_backdrop()
             self._backdrop_limits = limits
         renderer = self._agg.get_renderer()
-        for panel, artist in foreground:
-            panel.sprites.draw(artist, renderer)
+        for panel in self.panels:
+            for artist in panel.foreground():
+                artist.draw(renderer)
+        return reused
 
     def _paint_backdrop(self) -> None:
         renderer = self._agg.get_renderer()
         renderer.clear()
-        self.figure.patch.draw(renderer)
+        self._figure.patch.draw(renderer)
         for panel in self.panels:
-            panel.sprites.forget_pixels()
             if panel.axison:
                 face = [panel.patch] if panel.get_frame_on() else []
                 for part in (*face, panel.xaxis, panel.yaxis):
                     part.draw(renderer)
-        self._backdrop = self._agg.copy_from_bbox(self.figure.bbox)
-        self.backdrops_painted += 1
+        self._backdrop = self._agg.copy_from_bbox(self._figure.bbox)
 
 
 def _cells(layout: str) -> list[Bbox]:

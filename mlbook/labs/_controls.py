@@ -18,12 +18,15 @@ _MOST_POINTS = 50
 class Control(ABC):
     label: str
     default: Any
+    drag: str | None = None
+    panel = 0
 
     @abstractmethod
     def _argument(self, setting: Any) -> Any:
         """What the lab's function receives. Raises ValueError for an impossible setting."""
 
-    def _text(self, setting: Any) -> str:
+    def text(self, setting: Any) -> str:
+        """A setting as the student reads it."""
         return str(setting)
 
 
@@ -54,7 +57,7 @@ class Slider(Control):
             raise ValueError(f"A log slider needs low > 0 and no step, not {low=} and {step=}.")
         if drag not in ("x", "y", None):
             raise ValueError(f'drag is {drag!r}, but it must be "x", "y" or None.')
-        self.label, self._drag, self._panel = label, drag, panel
+        self.label, self.drag, self.panel = label, drag, panel
         self._low, self._high, self._integer = low, high, integer
         inner = _log_grid(low, high) if log else _linear_grid(low, high, step, integer)
         given = [low, high] if value is None else [low, high, value]
@@ -76,7 +79,7 @@ class Slider(Control):
     def _nearest(self, value: float) -> int:
         return int(np.abs(np.subtract(self.values, value)).argmin())
 
-    def _text(self, setting: float) -> str:
+    def text(self, setting: float) -> str:
         text = f"{setting:,}" if self._integer else f"{setting:g}"
         return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
@@ -112,7 +115,7 @@ class Toggle(Control):
     def _argument(self, setting: bool) -> bool:
         return bool(setting)
 
-    def _text(self, setting: bool) -> str:
+    def text(self, setting: bool) -> str:
         return "on" if setting else "off"
 
 
@@ -127,7 +130,7 @@ class Points(Control):
     ) -> None:
         if moves not in ("xy", "x", "y"):
             raise ValueError(f'moves is {moves!r}, but it must be "xy", "x" or "y".')
-        self.label, self._panel, self._drag = label, panel, moves
+        self.label, self.panel, self.drag = label, panel, moves
         self.default = _checks.matrix(X, label, columns=2).copy()
         if len(self.default) > _MOST_POINTS:
             raise ValueError(
@@ -165,12 +168,12 @@ class Player(Control):
     """
 
     def __init__(self, label: str, *, rest: int = 0, last: int = 1000) -> None:
-        self.label, self._last = label, _checks.count("last", last)
+        self.label, self.last = label, _checks.count("last", last)
         self.default = self._argument(rest)
 
     def _argument(self, setting: int) -> int:
-        if _checks.count(self.label, setting, least=0) > self._last:
-            raise ValueError(f"{self.label} is {setting}, but the last tick is {self._last}.")
+        if _checks.count(self.label, setting, least=0) > self.last:
+            raise ValueError(f"{self.label} is {setting}, but the last tick is {self.last}.")
         return int(setting)
 
 

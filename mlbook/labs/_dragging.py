@@ -23,7 +23,7 @@ class Handle:
     to_figure: Any
 
     def place(self, setting: Any) -> dict[str, Any]:
-        moves = self.control._drag
+        moves = self.control.drag
         if isinstance(self.control, Slider):
             x, y = self._clipped(self.to_figure.transform(self._on_axis(setting)))
             x0, y0, width, height = self.box.bounds
@@ -39,7 +39,7 @@ class Handle:
         control = self.control
         if isinstance(control, Slider):
             if by is None:
-                index = control._nearest(self._data_at(to)["xy".index(str(control._drag))])
+                index = control._nearest(self._data_at(to)["xy".index(str(control.drag))])
             else:
                 index = control._nearest(setting) + sum(by)
             return control.values[np.clip(index, 0, len(control.values) - 1)]
@@ -48,13 +48,13 @@ class Handle:
             to = self.to_figure.transform(points[self.row]) + _KEY_STEP * np.multiply(
                 by, self.box.size
             )
-        free = ["x" in control._drag, "y" in control._drag]
+        free = ["x" in str(control.drag), "y" in str(control.drag)]
         points[self.row, free] = self._data_at(to)[free]
         return points.reshape(np.shape(setting))
 
     def _on_axis(self, value: float) -> list[float]:
         x, y = self._data_at(self.box.get_points().mean(axis=0))
-        return [value, y] if self.control._drag == "x" else [x, value]
+        return [value, y] if self.control.drag == "x" else [x, value]
 
     def _data_at(self, place: Any) -> Any:
         return self.to_figure.inverted().transform(self._clipped(place))
@@ -66,8 +66,8 @@ class Handle:
 def handles_of(controls: dict[str, Control], panels: list[Panel]) -> list[Handle]:
     handles = []
     for name, control in controls.items():
-        if isinstance(control, Points | Slider) and control._drag:
-            panel = panels[control._panel]
+        if isinstance(control, Points | Slider) and control.drag:
+            panel = panels[control.panel]
             from_pixels = panel.figure.transFigure.inverted()
             box = panel.bbox.transformed(from_pixels)
             to_figure = (panel.transData + from_pixels).frozen()

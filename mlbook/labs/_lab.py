@@ -13,6 +13,7 @@ from mlbook import _checks
 from mlbook.labs._canvas import PAGE_WIDTH, Canvas, Drawing
 from mlbook.labs._controls import Control
 from mlbook.labs._frame import Frame
+from mlbook.labs._panel import Panel
 from mlbook.labs._view import View
 
 # Re-running a cell closes the lab that it showed before, so that nothing piles up or plays on.
@@ -35,7 +36,20 @@ class Lab:
 
         What is on screen does not change, and an error in the function is raised as usual.
         """
-        return self._render(settings, PAGE_WIDTH)
+        return self.render(settings)
+
+    def render(
+        self, settings: dict[str, Any], width: int = PAGE_WIDTH, *, afresh: bool = False
+    ) -> Frame:
+        """As `frame`, `width` pixels across. `afresh` reuses nothing of earlier frames."""
+        return self._canvas.render(self._drawing(settings), width, afresh)
+
+    @property
+    def panels(self) -> list[Panel]:
+        """The matplotlib axes of the latest frame, to read. Each has its `cell` of the figure."""
+        if not self._canvas.panels:
+            self.frame()
+        return self._canvas.panels
 
     def show(self) -> None:
         """Display the lab, live, under the current cell. `@lab` does this once for you."""
@@ -44,15 +58,11 @@ class Lab:
         place = request.get("metadata", {}).get("cellId"), self.function.__name__
         if place in _on_screen:
             _on_screen.pop(place).close()
-        self._view = _on_screen[place] = View(self.controls, self.alt, self._render, self._canvas)
+        self._view = _on_screen[place] = View(self.controls, self.alt, self.render, self._canvas)
         self._view.display(self.function.__name__)
 
     def __repr__(self) -> str:
         return f"<lab {self.function.__name__}({', '.join(self.controls)})>"
-
-    def _render(self, settings: dict[str, Any], width: int) -> Frame:
-        pixels, readout = self._canvas.render(self._drawing(settings), width)
-        return Frame(pixels, "" if readout is None else str(readout))
 
     def _drawing(self, settings: dict[str, Any]) -> Drawing:
         if unknown := settings.keys() - self.controls.keys():
@@ -99,7 +109,7 @@ def lab(
                 f"layout is {layout!r}, but it needs a letter for each of {panel_names}."
             )
         for name, control in controls.items():
-            if (panel := getattr(control, "_panel", 0)) not in range(len(panel_names)):
+            if (panel := control.panel) not in range(len(panel_names)):
                 raise ValueError(f"{name} has panel={panel}, but {panel_names} count from 0.")
         canvas = Canvas(mosaic, _checks.positive("height", height))
         made = Lab(function, controls, alt, panel_names, canvas)

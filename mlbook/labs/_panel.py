@@ -3,136 +3,171 @@
 The backdrop is what is slow to draw and rarely moves: ticks, their labels, axis labels, the grid.
 """
 
+import inspect
+import math
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cbook import flatten
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from mlbook.labs._sprites import Sprites
-
 # Fixed margins, in inches, keep the axes still where a layout engine would move them.
-_MARGINS = [[0.68, 0.5], [-0.16, -0.3]]
+MARGINS = [[0.68, 0.5], [-0.16, -0.3]]
 _MARGINS_WITHOUT_AXES = [[0.08, 0.08], [-0.08, -0.3]]
+
+_AXIS_SETTINGS = """
+    autoscale grid locator_params margins minorticks_off minorticks_on set_adjustable set_anchor
+    set_aspect set_axis_off set_box_aspect set_facecolor set_frame_on set_position set_title
+    set_xlabel set_xmargin set_xscale set_xticklabels set_xticks set_ylabel set_ymargin set_yscale
+    set_yticklabels set_yticks tick_params ticklabel_format
+"""
+# These need no record, since the canvas compares the limits that result.
+_LIMITS = "apply_aspect autoscale_view invert_xaxis invert_yaxis set_xlim set_ylim"
+# A wipe undoes these, as it does every plotting method.
+_FOREGROUND = """
+    add_artist add_collection add_image add_line add_patch axis set_prop_cycle update_datalim
+"""
+_BOOKKEEPING = {"eventson", "needs_full_draw", "stale"}
+# `set` and `update` only call the setters. The others are matplotlib's own business.
+_UNWATCHED = {"get_data_ratio", "get_figure", "pchanged", "set", "update"}
 
 
 class Panel(Axes):
-    """Records in `dressing` each call that shapes the backdrop. A change to the backdrop by any
-    other route, such as `ax.xaxis.set_major_formatter`, sets `tampered`.
+    """One of a lab's axes, in its `cell` of the figure.
+
+    A frame may plot, set limits, and make the calls that `axis_settings` records. Anything else
+    sets `needs_full_draw`, so an edit that we did not foresee is slow and never wrong.
     """
 
+    # Above 0 while matplotlib or the canvas is at work, and 0 while the lab's own code is.
+    _depth = 1
+    _in_axis_setting = False
+    needs_full_draw = False
+
     def __init__(self, figure: Figure, cell: Bbox) -> None:
-        self.dressing: list[str] = []
-        self.tampered = False
-        self.sprites = Sprites()
-        self._cell = cell
-        self._inside_known_call = True
-        super().__init__(figure, self._inset(figure, _MARGINS))
-        self._furniture = set(self.get_children())
-        self._titles = [part for part in self._furniture if isinstance(part, Text)]
+        self.cell = cell
+        self.axis_settings: list[str] = []
+        super().__init__(figure, self._inset(figure, MARGINS))
+        figure.add_axes(self)
+        self._permanent = set(self.get_children())
         for axis in (self.xaxis, self.yaxis):
-            axis.set_zorder(-100)
-        backdrop = [self.patch, self.xaxis, self.yaxis, self.xaxis.label, self.yaxis.label]
-        for part in [*backdrop, *self.spines.values()]:
-            part.stale_callback = self._notice_change
-        self._inside_known_call = False
+            axis.set_zorder(-math.inf)
+        self._watch([*self._permanent, figure.patch])
+        self.axis_settings, self.needs_full_draw = [], False
 
     def wipe(self) -> None:
-        """Behave as new axes would, apart from the dressing."""
+        """Behave as new axes would, apart from the axis settings."""
         for artist in self.get_children():
-            if artist not in self._furniture and artist is not self.legend_:
+            if artist not in self._permanent:
                 artist.remove()
-        self.legend_ = None
+            elif isinstance(artist, Text):
+                artist.set_text("")
         self.containers.clear()
-        for title in self._titles:
-            title.set_text("")
         self.set_prop_cycle(None)
         self.relim()
         self.viewLim.intervalx = _blank_limits(self.get_xscale())
         self.viewLim.intervaly = _blank_limits(self.get_yscale())
         self.set_autoscale_on(True)
-        self.dressing, self.tampered = [], False
+        self.axis_settings, self.needs_full_draw = [], False
+
+    def watch_calls(self, on: bool) -> None:
+        """On while the lab's function runs."""
+        self._depth = 0 if on else 1
 
     def foreground(self) -> list[Artist]:
         """Everything but the backdrop, in the order that matplotlib draws it."""
         hidden: set[Artist] = {self.patch, self.xaxis, self.yaxis}
         if not (self.axison and self.get_frame_on()):
             hidden.update(self.spines.values())
-        shown = (part for part in self.get_children() if part not in hidden and part.get_visible())
+        shown = (a for a in self.get_children() if a not in hidden and not a.get_animated())
         return sorted(shown, key=lambda artist: artist.get_zorder())
-
-    def legend(self, *args: Any, **kwargs: Any) -> Legend:
-        """As `Axes.legend`, but an unchanged legend is not built again."""
-        if args or "handles" in kwargs or kwargs.get("loc") in ("best", 0):
-            return super().legend(*args, **kwargs)
-        handles, labels = self.get_legend_handles_labels()
-        build = super().legend
-        self.legend_ = self.sprites.legend(handles, (labels, kwargs), lambda: build(**kwargs))
-        return self.legend_
-
-    def set_title(self, label: str, *args: Any, **kwargs: Any) -> Text:
-        # A title is foreground, but a style given to it in one frame would outlive a wipe.
-        self.dressing.append(f"title {args} {sorted(kwargs)}")
-        return super().set_title(label, *args, **kwargs)
 
     def set_axis_off(self) -> None:
         """As `Axes.set_axis_off`, and the picture takes the room that the ticks had."""
         super().set_axis_off()
         self.set_position(self._inset(self.figure, _MARGINS_WITHOUT_AXES))
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if not self._depth and name[0] != "_" and name not in _BOOKKEEPING:
+            self.needs_full_draw = True
+        super().__setattr__(name, value)
+
     def _inset(self, figure: Any, margins: list[list[float]]) -> Bbox:
-        return Bbox(self._cell.get_points() + margins / figure.get_size_inches())
+        return Bbox(self.cell.get_points() + margins / figure.get_size_inches())
+
+    def _watch(self, artists: list[Artist]) -> None:
+        for artist in artists:
+            for part in artist.findobj():
+                part.stale_callback = self._notice_change
 
     def _notice_change(self, *_: object) -> None:
-        self.tampered |= not self._inside_known_call
+        if not self._in_axis_setting:
+            self.needs_full_draw = True
+
+    def _record(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        if name == "set_title":  # its words are foreground, but its style would outlive a wipe
+            args, kwargs = args[1:], kwargs | {"label": ""}
+        with np.printoptions(precision=17, threshold=2**31):
+            self.axis_settings.append(f"{name} {args} {kwargs}")
+        # An object that prints as its address may have changed, or be another at the same address.
+        self.needs_full_draw |= " at 0x" in self.axis_settings[-1]
 
 
 def _blank_limits(scale: str) -> tuple[float, float]:
     return (0, 1) if scale == "linear" else (0.1, 0.9)
 
 
-def _known_call(name: str, recorded: bool) -> Callable[..., Any]:
-    method = getattr(Axes, name)
+def _watched(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
+    is_setting = name in _AXIS_SETTINGS.split()
+    changes_axis = is_setting or name in _LIMITS.split()
+    is_getter = name.startswith("get_")
+    is_known = changes_axis or is_getter or name in vars(Axes) or name in _FOREGROUND.split()
 
     @wraps(method)
     def call(panel: Panel, *args: Any, **kwargs: Any) -> Any:
-        if panel._inside_known_call:
+        depth, in_setting = panel._depth, panel._in_axis_setting
+        if in_setting or (depth and not changes_axis):
             return method(panel, *args, **kwargs)
-        if recorded:
-            panel.dressing.append(f"{name} {args} {kwargs}")
-        panel._inside_known_call = True
+        if is_setting:
+            panel._record(name, args, kwargs)
+        panel._depth, panel._in_axis_setting = depth + 1, changes_axis
         try:
-            return method(panel, *args, **kwargs)
+            result = method(panel, *args, **kwargs)
+            if is_setting:
+                panel._watch(_artists_in(result))
+            elif not is_known or (is_getter and _artists_in(result)):
+                panel.needs_full_draw = True
+            return result
         finally:
-            panel._inside_known_call = False
+            panel._depth, panel._in_axis_setting = depth, in_setting
 
     return call
 
 
-def _hands_out_backdrop(name: str) -> Callable[..., Any]:
-    def call(panel: Panel, *args: Any, **kwargs: Any) -> Any:
-        panel._notice_change()
-        return getattr(Axes, name)(panel, *args, **kwargs)
-
-    return call
+def _artists_in(result: object) -> list[Artist]:
+    items = flatten([result], lambda item: not isinstance(item, list | tuple))
+    return [item for item in items if isinstance(item, Artist)]
 
 
-_DRESSING = """
-    grid locator_params margins minorticks_off minorticks_on set_adjustable set_anchor set_aspect
-    set_box_aspect set_facecolor set_frame_on set_position set_xlabel set_xmargin set_xscale
-    set_xticklabels set_xticks set_ylabel set_ymargin set_yscale set_yticklabels set_yticks
-    tick_params ticklabel_format
-"""
-# These need no record, since the canvas compares the limits that result.
-_LIMITS = "apply_aspect autoscale_view invert_xaxis invert_yaxis set_xlim set_ylim"
+def _watched_axis(name: str) -> property:
+    """An axis has ticks, locators and formatters that can be edited without a sign."""
 
-for _name in (_DRESSING + _LIMITS).split():
-    setattr(Panel, _name, _known_call(_name, recorded=_name not in _LIMITS.split()))
-for _part in ("gridlines", "majorticklabels", "minorticklabels", "ticklabels", "ticklines"):
-    for _name in (f"get_x{_part}", f"get_y{_part}"):
-        setattr(Panel, _name, _hands_out_backdrop(_name))
+    def get(panel: Panel) -> Any:
+        if not panel._depth:
+            panel.needs_full_draw = True
+        return vars(panel)[name]
+
+    return property(get, lambda panel, axis: vars(panel).update({name: axis}))
+
+
+for _name in ("xaxis", "yaxis"):
+    setattr(Panel, _name, _watched_axis(_name))
+for _name, _method in inspect.getmembers(Panel, inspect.isfunction):
+    if hasattr(Axes, _name) and _name[0] != "_" and _name not in _UNWATCHED:
+        setattr(Panel, _name, _watched(_name, _method))

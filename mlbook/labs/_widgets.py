@@ -42,7 +42,7 @@ class PlayerButtons(anywidget.AnyWidget):
 
     def __init__(self, control: Player) -> None:
         super().__init__(label=control.label, value=control.default)
-        self._rest, self._last, self._resting = control.default, control._last, True
+        self._rest, self.last, self._resting = control.default, control.last, True
         self.on_msg(lambda _, command, __: self.press(command))
 
     def press(self, command: str) -> None:
@@ -52,7 +52,7 @@ class PlayerButtons(anywidget.AnyWidget):
                 self._go_to(self.value + 1)
         elif command == "play":
             self.playing = True
-            if self._resting or self.value == self._last:
+            if self._resting or self.value == self.last:
                 self._go_to(0)
         else:
             self.playing = False
@@ -68,8 +68,8 @@ class PlayerButtons(anywidget.AnyWidget):
 
     def _go_to(self, tick: int) -> None:
         self._resting = False
-        self.playing &= tick < self._last
-        self.value = min(tick, self._last)
+        self.playing &= tick < self.last
+        self.value = min(tick, self.last)
 
 
 class DragHint(ipywidgets.Box):
@@ -88,7 +88,7 @@ def input_for(control: Control) -> ipywidgets.Widget:
     if isinstance(control, Toggle):
         return ipywidgets.Checkbox(indent=False, **shared)
     assert isinstance(control, Slider | Choice)
-    options = [(control._text(value), value) for value in control.values]
+    options = [(control.text(value), value) for value in control.values]
     if isinstance(control, Slider):
         return ipywidgets.SelectionSlider(options=options, **shared)
     if sum(len(text) + 3 for text, _ in options) <= _MOST_LETTERS_ON_BUTTONS:

@@ -7,8 +7,7 @@ from html import escape
 from itertools import pairwise
 
 from mlbook._publish.site.grid import Dial, Grid, Position
-from mlbook.labs._controls import Choice, Player, Points, Toggle
-from mlbook.labs._lab import Lab
+from mlbook.labs import Choice, Lab, Player, Points, Toggle
 
 
 def frame_name(position: Position) -> str:
@@ -36,7 +35,7 @@ def figure(
 
 def _input(dial: Dial, stops: set[int]) -> str:
     label = f"<span>{escape(dial.control.label)}</span>"
-    texts = {at: dial.control._text(dial.values[at]) for at in sorted(stops)}
+    texts = {at: dial.control.text(dial.values[at]) for at in sorted(stops)}
     if isinstance(dial.control, Toggle):
         return f'<label><input type="checkbox"{" checked" * dial.start}>{label}</label>'
     if isinstance(dial.control, Choice):
@@ -55,7 +54,7 @@ def _input(dial: Dial, stops: set[int]) -> str:
 
 def _strips(lab: Lab, source: str, shape: tuple[int, ...]) -> Iterator[str]:
     """The picture once for each column of panels. A phone crops each copy and stacks them."""
-    spans = [(cell.x0, cell.x1) for cell in lab._canvas._cells]
+    spans = [(panel.cell.x0, panel.cell.x1) for panel in lab.panels]
     cuts = sorted({0, *(end for _, end in spans if not any(a < end < b for a, b in spans))})
     height, width = shape
     for left, right in pairwise(cuts):
@@ -75,7 +74,7 @@ def _caveats(lab: Lab, grid: Grid) -> Iterator[str]:
         elif isinstance(control, Points):
             has_slider = any(dial.name == name for dial in grid.dials)
             yield "Dragging needs the notebook" + ("; slide the point here." if has_slider else ".")
-    if any(getattr(dial.control, "_drag", None) for dial in grid.dials):
+    if any(dial.control.drag for dial in grid.dials):
         yield "Dragging in the picture needs the notebook; use the slider here."
     every_combination = math.prod(len(set(stops)) for stops in zip(*grid.positions, strict=True))
     if grid.freedom < len(grid.dials):

@@ -17,7 +17,7 @@ from mlbook._publish.files import read_notebook
 from mlbook._publish.running import run_cells
 from mlbook._publish.site.figure import figure, frame_name
 from mlbook._publish.site.grid import grid_for
-from mlbook.labs._frame import Frame
+from mlbook.labs import Frame
 
 _WIDTH = 1050
 _MOST_WORKERS = 8  # each holds the chapters' data in memory
@@ -75,7 +75,7 @@ def _draw(notebook: Path, name: str, instructions: str, site: Path, draft: bool)
     for position in grid.positions:
         settings = grid.settings(lab, position)
         try:
-            frame = lab._render(settings, _WIDTH)
+            frame = lab.render(settings, _WIDTH)
         except Exception as error:
             # One bad setting should not cost the whole build. The page steps round a missing frame.
             flipbook.fault = f"{notebook.name}: {name} fails at {settings}: {error!r}"
@@ -99,7 +99,7 @@ def _names(notebook: Path) -> dict[str, Any]:
 
 def _save(frame: Frame, path: Path) -> None:
     """A palette without loss keeps thin lines sharp, in a third of a JPEG's bytes."""
-    picture = frame._image().convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    picture = frame.image().convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
     # Quantising tints the white ground, which would show as a box on a white page.
     palette = np.reshape(picture.getpalette() or [], (-1, 3))
     palette[palette.min(axis=1) >= 250] = 255

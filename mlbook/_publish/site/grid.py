@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlbook.labs._controls import Choice, Player, Point, Slider, Toggle
-from mlbook.labs._lab import Lab
+from mlbook.labs import Choice, Lab, Player, Point, Slider, Toggle
 
 # A frame costs about 12 kB and 35 ms. These allowances are for one, two, three and more controls.
 _COARSE_FRAMES = 61, 100, 125, 200
@@ -88,16 +87,16 @@ def _dials(lab: Lab) -> Iterator[Dial]:
     # Ticks come last, so that they vary fastest and a run of training is never started twice.
     for name, control in lab.controls.items():
         if isinstance(control, Player):
-            ticks = Slider(control.label, 0, control._last, control.default, integer=True)
-            mostly_early = np.geomspace(1, control._last, _FINE_STOPS).round().astype(int).tolist()
+            ticks = Slider(control.label, 0, control.last, control.default, integer=True)
+            mostly_early = np.geomspace(1, control.last, _FINE_STOPS).round().astype(int).tolist()
             yield Dial(name, ticks, tuple(sorted({0, control.default, *mostly_early})))
 
 
 def _point_dials(lab: Lab, name: str, point: Point) -> Iterator[Dial]:
     """Where dragging is the whole lab, sliders take the point across its panel."""
     lab.frame()
-    limits = lab._canvas.panels[point._panel].viewLim.get_points().T
-    for axis in point._drag:
+    limits = lab.panels[point.panel].viewLim.get_points().T
+    for axis in str(point.drag):
         coordinate = "xy".index(axis)
         start = float(f"{point.default[coordinate]:.6g}")
         low, high = sorted(limits[coordinate])

@@ -1,0 +1,48 @@
+// What every widget of the book needs in order to live in a notebook or on a slide.
+
+// Keep plain keys, such as arrows, for the controls in `el`. Escape, Shift+Enter and keys with Ctrl,
+// Alt or ⌘ still reach Jupyter. Notebook 7 reads the attribute on the focused element alone, and
+// before the event gets there, so it is set from the window. Returns a function that undoes this.
+function keepKeys(el) {
+  function mark({ target, key, shiftKey, ctrlKey, altKey, metaKey }) {
+    if (!el.contains(target)) return;
+    const forJupyter = ctrlKey || altKey || metaKey || key === "Escape" || (shiftKey && key === "Enter");
+    target.toggleAttribute("data-lm-suppress-shortcuts", !forJupyter);
+  }
+  addEventListener("keydown", mark, { capture: true });
+  return () => removeEventListener("keydown", mark, { capture: true });
+}
+
+// While the kernel that made this widget is out of reach, disable the controls in `el` and say what
+// to do. `onChange` is told whether it is in reach. Returns a function that stops watching.
+function watchKernel(model, el, onChange = () => {}) {
+  const kernel = model.widget_manager?.kernel;
+  if (!kernel) return () => {};
+  const notice = Object.assign(document.createElement("p"), { className: "mlbook-notice", role: "alert" });
+  notice.style.cssText =
+    "margin: 2px 0 6px; padding: 4px 10px; border-left: 4px solid #d55e00; background: #d55e001f; font-size: 15px";
+  const [whenGone, whenCutOff] = document.body.dataset.voila
+    ? ["Python has stopped. Reload this page.",
+       "The slides' server has stopped. Run mlbook present again, and open the address that it prints."]
+    : ["Python was restarted or stopped, so this no longer responds. Choose Run ▸ Run All Cells.",
+       "The connection to Python is lost. If it does not come back, start Jupyter again and reload this page."];
+  let gone = false;
+  let disabled = [];
+
+  function update() {
+    gone ||= kernel.isDisposed || /starting|terminating|dead/.test(kernel.status);
+    const live = !gone && kernel.connectionStatus === "connected";
+    notice.textContent = gone ? whenGone : whenCutOff;
+    if (live !== el.contains(notice)) return;
+    if (live) notice.remove();
+    else {
+      disabled = [...el.querySelectorAll(":is(button, input, select, textarea):enabled")];
+      el.prepend(notice);
+    }
+    for (const control of disabled) control.disabled = !live;
+    onChange(live);
+  }
+  const signals = [kernel.statusChanged, kernel.connectionStatusChanged, kernel.disposed];
+  for (const signal of signals) signal.connect(update);
+  return () => signals.forEach((signal) => signal.disconnect(update));
+}
