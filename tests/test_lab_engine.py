@@ -152,6 +152,12 @@ def test_an_edit_behind_a_toggle_comes_and_goes_as_in_a_full_redraw(edit):
         assert np.array_equal(made.render({"on": on}, SMALL).pixels, plain[on]), on
 
 
+def test_a_narrower_figure_keeps_its_height_in_inches():
+    made = lab_of(lambda ax, k: ax.plot(x))
+    assert made.render({}, 840).pixels.shape[:2] == (200, 840)
+    assert made.render({}, 840, inches=4.2).pixels.shape[:2] == (400, 840)
+
+
 def test_frame_raises_the_functions_error_and_the_next_frame_is_clean():
     made = lab_of(lambda ax, k: (ax.set_title("k" * k), ax.plot(x), 1 / (k - 2)))
     before = made.frame(k=1).pixels

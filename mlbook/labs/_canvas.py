@@ -50,19 +50,20 @@ class Canvas:
         self._cells = _cells(layout)
         self._height = height
         self.panels: list[Panel] = []
-        self._reusable = False
+        self._reusable, self._size = False, (0, 0.0)
 
-    def render(self, drawing: Drawing, width: int, afresh: bool) -> Frame:
+    def render(self, drawing: Drawing, width: int, inches: float, afresh: bool) -> Frame:
         """The picture, `width` pixels across. `afresh` leaves all the drawing to matplotlib."""
         with _drawing_context():
-            reusable, self._reusable = self._reusable and width == self._width and not afresh, False
+            reusable = self._reusable and not afresh and self._size == (width, inches)
+            self._reusable, self._size = False, (width, inches)
             if reusable:
                 before = self._axis_settings()
                 for panel in self.panels:
                     panel.wipe()
                 readout = self._run(drawing)
             if not reusable or self._needs_full_draw() or self._axis_settings() != before:
-                self._new_figure(width)
+                self._new_figure(width, inches)
                 readout = self._run(drawing)
             if afresh or self._needs_full_draw():
                 self._agg.draw()
@@ -73,11 +74,10 @@ class Canvas:
             pixels = np.array(self._agg.buffer_rgba())
             return Frame(pixels, "" if readout is None else str(readout), axes_reused)
 
-    def _new_figure(self, width: int) -> None:
+    def _new_figure(self, width: int, inches: float) -> None:
         # The nudge stops Agg from rounding the width down to one pixel fewer.
-        self._figure = Figure((WIDTH_INCHES, self._height), dpi=(width + 1e-6) / WIDTH_INCHES)
+        self._figure = Figure((inches, self._height), dpi=(width + 1e-6) / inches)
         self._agg = FigureCanvasAgg(self._figure)
-        self._width = width
         self._backdrop_limits: list[Any] = []
         self.panels = [Panel(self._figure, cell) for cell in self._cells]
         self._blank_figure = self._figure_state()

@@ -10,7 +10,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from mlbook import _checks
-from mlbook.labs._canvas import PAGE_WIDTH, Canvas, Drawing
+from mlbook.labs._canvas import PAGE_WIDTH, WIDTH_INCHES, Canvas, Drawing
 from mlbook.labs._controls import Control
 from mlbook.labs._frame import Frame
 from mlbook.labs._panel import Panel
@@ -39,10 +39,15 @@ class Lab:
         return self.render(settings)
 
     def render(
-        self, settings: dict[str, Any], width: int = PAGE_WIDTH, *, afresh: bool = False
+        self,
+        settings: dict[str, Any],
+        width: int = PAGE_WIDTH,
+        *,
+        inches: float = WIDTH_INCHES,
+        afresh: bool = False,
     ) -> Frame:
-        """As `frame`, `width` pixels across. `afresh` reuses nothing of earlier frames."""
-        return self._canvas.render(self._drawing(settings), width, afresh)
+        """As `frame`, `width` pixels and `inches` across. `afresh` reuses no earlier frame."""
+        return self._canvas.render(self._drawing(settings), width, inches, afresh)
 
     @property
     def panels(self) -> list[Panel]:

@@ -55,7 +55,7 @@ def test_at_most_a_share_tau_lies_below_the_quantile_fit(page, tau):
 @pytest.mark.parametrize("lab", ["quantile_fit", "quantile_band"])
 def test_only_the_richest_household_is_off_the_picture(page, lab):
     page[lab].frame()
-    panel = page[lab]._canvas.panels[-1]
+    panel = page[lab].panels[-1]
     drawn = np.vstack([line.get_xydata() for line in panel.lines if line.get_marker() == "o"])
     unseen = [income for income, food in drawn if not panel.viewLim.contains(income, food)]
     assert unseen == [page["engel_income"].max()]
