@@ -13,6 +13,7 @@ dependencies:
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
   - matplotlib-base>=3.10.7
+  - mistune>=3.0
   - nbclient>=0.10
   - nbformat>=5.10.4
   - nbval>=0.11
@@ -23,3 +24,5 @@ dependencies:
   - scipy>=1.16.3
   - simpleeval>=1.0.7
   - threadpoolctl>=3.5
+  - pip:
+      - fsrs>=6.3

@@ -21,7 +21,7 @@ def test_binder_builds_the_same_environment():
 
 def test_the_conda_environment_has_every_dependency_at_the_same_lower_bound():
     listed = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("-base", "")
-    assert set(PROJECT["dependencies"]) <= set(re.findall(r"^  - (\S+)", listed, re.MULTILINE))
+    assert set(PROJECT["dependencies"]) <= set(re.findall(r"^ +- (\S+)", listed, re.MULTILINE))
 
 
 def test_dependencies_have_a_lower_bound_and_no_upper_one():

@@ -27,11 +27,13 @@ _BLOCK = re.compile(
     rf"""^```python(?P<options>.*)\n(?P<code>(?s:.*?))\n```\ *$
     | ^<!--\ \#region(?P<region>.*)-->\n(?P<prose>(?s:.*?))^<!--\ \#endregion\ -->
     | (?-x:{PREDICTION.pattern})
-    | ^<!--\ (?P<mark>exercise|prediction|about|contents|summaries):?\ (?P<argument>.*?)\ ?-->
+    | ^<!--\ (?P<mark>exercise|prediction|problems?|about|contents|route|summaries):?
+        \ (?P<argument>.*?)\ ?-->
     | ^(?P<fence>```+)(?s:.*?)^(?P=fence)""",
     re.M | re.X,
 )
 _ABOUT = re.compile(r"^<!-- about: (.*) -->", re.M)
+_ON_ROUTE = re.compile(r"^## (\d+\.\d+) .*\n\s*★", re.M)
 _SUMMARY = re.compile(r"^## Summary\n.*?^((?:\|[^\n]*\n)+)", re.M | re.S)
 
 
@@ -99,6 +101,10 @@ def _cells(source: Source, book: Book) -> Iterator[Any]:
             yield code_cell(f'chapter.predict("{block["name"]}")', _tags_in(block["tags"]))
         elif mark == "exercise" and argument in exercises:
             yield from _exercise_cells(exercises[argument])
+        elif mark in ("problem", "problems"):
+            yield _problem_cell(source, argument)
+        elif mark == "route":
+            yield prose_cell(_short_route(book))
         elif mark == "contents":
             yield prose_cell(_contents(source, book))
         elif mark == "summaries":
@@ -120,6 +126,24 @@ def _exercise_cells(exercise: Exercise) -> Iterator[Any]:
         for title, body in (folds | {"Worked solution": solution}).items()
     )
     yield prose_cell(text, [roles.HINTS])
+
+
+def _problem_cell(source: Source, name: str) -> Any:
+    """The form for one kind or, with no name, for all those of the chapter."""
+    what = f'"{source.name.partition("_")[2]}.{name}"' if name else source.number
+    remark = "# For practice on paper. Run this cell if you see no buttons below."
+    code = f"{remark}\nfrom mlbook import problems\n\nproblems.ask({what})"
+    return code_cell(code, [roles.PROBLEM], folded=True)
+
+
+def _short_route(book: Book) -> str:
+    sections = [number for source in book.sources for number in _ON_ROUTE.findall(source.text)]
+    listed = ", ".join(f"§{number}" for number in sections)
+    return (
+        f"**The short route.** With a week to go, read the sections marked ★: {listed}."
+        if listed
+        else ""
+    )
 
 
 def _contents(here: Source, book: Book) -> str:

@@ -12,6 +12,7 @@ from mlbook._save_hook import STILL_MARK
 HEADING, GOALS, TRY_IT, KEEP = "heading", "goals", "try-it", "keep"
 # The tags of cells that the build writes.
 EXERCISE, HINTS, NAVIGATION, OWN_BOOK = "exercise", "hints", "navigation", "own-book"
+PROBLEM = "problem"
 # An author's tag for what is true only of a running notebook.
 NOTEBOOK_ONLY = "notebook-only"
 

@@ -7,6 +7,7 @@ from numbers import Integral
 
 from mlbook import _chapter_files
 from mlbook.problems._bank import Bank, Kind
+from mlbook.problems._outline import Outline, outline_of
 from mlbook.problems._problem import Problem
 
 
@@ -39,6 +40,9 @@ class Library:
 
     def bank(self, folder: str) -> Bank:
         return _load(folder, self.read(folder, "problems.py"))
+
+    def outline(self, folder: str) -> Outline:
+        return outline_of(folder, self.read(folder, "text.md"))
 
     def kind(self, name: str) -> Kind:
         words, _, short_name = str(name).partition(".")

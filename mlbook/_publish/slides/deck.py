@@ -11,7 +11,7 @@ from mlbook._publish.roles import tags
 from mlbook._save_hook import WIDGET_VIEW
 
 _SECTION_NUMBER = re.compile(r"^\d+\.[\d.]*(?= )")
-_LEFT_OUT = {roles.EXERCISE, roles.HINTS, "no-slide"}
+_LEFT_OUT = {roles.EXERCISE, roles.HINTS, roles.PROBLEM, "no-slide"}
 # These belong to a notebook whose cells can be run again, which a slide's cannot.
 _NOTEBOOK_ONLY = {"table", "stamp", "progress"}
 

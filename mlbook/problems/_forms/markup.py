@@ -1,0 +1,134 @@
+"""The pieces of HTML that the forms are made of. Formulae are left for the page to set."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from html import escape
+from string import ascii_lowercase
+
+import mistune
+from mistune.plugins.table import table as tables
+
+from mlbook.problems._notation import FORMULA
+from mlbook.problems._parts import Choice, Part
+from mlbook.problems._problem import Marking, Problem
+from mlbook.problems._reading import LONGEST
+
+# Pictures are data URLs, which mistune counts as harmful. No typed text comes this way.
+_MARKDOWN = mistune.Markdown(mistune.HTMLRenderer(allow_harmful_protocols=True), plugins=[tables])
+_STAND_IN = "\ue000"
+
+
+@lru_cache(maxsize=512)
+def block(markdown: str) -> str:
+    formulae = FORMULA.finditer(markdown)
+
+    def restore(found: re.Match[str]) -> str:
+        displayed, inline = next(formulae).groups()
+        if displayed:
+            return rf'<span class="mlbook-displayed">\[{escape(displayed)}\]</span>{found[1]}'
+        # A browser would break the line between a formula and the full stop after it.
+        return rf'<span class="mlbook-inline">\({escape(inline)}\){found[1]}</span>'
+
+    html = str(_MARKDOWN(FORMULA.sub(_STAND_IN, markdown)))
+    return re.sub(f"{_STAND_IN}([.,:?]?)", restore, html)
+
+
+def inline(markdown: str) -> str:
+    html = block(markdown).strip()
+    return html[3:-4] if html.startswith("<p>") and html.count("<p>") == 1 else html
+
+
+def slot(name: str) -> str:
+    return f'<div data-slot="{name}" aria-live="polite"></div>'
+
+
+def button(label: str, action: str, *, primary: bool = False, more: str = "") -> str:
+    look = ' class="mlbook-primary"' if primary else ""
+    return f'<button type="button" data-action="{escape(action)}"{look} {more}>{label}</button>'
+
+
+def row(*items: str) -> str:
+    return f'<div class="mlbook-row">{"".join(items)}</div>'
+
+
+def heading(title: str, *details: str) -> str:
+    small = " · ".join(filter(None, details))
+    return f'<div class="mlbook-heading"><b>{title}</b><span>{small}</span></div>'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    body = "".join(f"<tr><td>{'</td><td>'.join(cells)}</td></tr>" for cells in rows)
+    return f'<table class="mlbook-list"><tr><th>{"</th><th>".join(head)}</th></tr>{body}</table>'
+
+
+def options(
+    legend: str, control: str, name: str, labels: Mapping[str, str], ticked: Collection[str]
+) -> str:
+    """Radio buttons or check boxes. `labels` maps each one's value to its HTML."""
+    boxes = "".join(
+        f'<label><input type="{control}" name="{name}" value="{escape(value)}"'
+        f"{' checked' if value in ticked else ''}><span>{label}</span></label>"
+        for value, label in labels.items()
+    )
+    return (
+        f'<fieldset data-name="{name}"><legend>{legend}</legend>'
+        f'<div class="mlbook-options">{boxes}</div></fieldset>'
+    )
+
+
+def question(problem: Problem, answers: Sequence[str], *, locked: bool = False) -> str:
+    """The question and a field for each part, under which are the slots that `feedback` fills."""
+    parts = "".join(
+        f'<div class="mlbook-part">{_field(index, part, answer)}{slot(f"part-{index}")}</div>'
+        for index, (part, answer) in enumerate(zip(problem.parts, answers, strict=True))
+    )
+    return f"{block(problem.question)}<fieldset{' disabled' if locked else ''}>{parts}</fieldset>"
+
+
+def answers_in(fields: Mapping[str, Sequence[str]], problem: Problem) -> list[str]:
+    typed = ("".join(fields.get(f"part-{index}", ())) for index in range(len(problem.parts)))
+    return [answer[: LONGEST + 1] for answer in typed]
+
+
+def feedback(problem: Problem, marking: Marking, marked: Collection[int]) -> dict[str, str]:
+    """How each typed answer was read, and the replies to the parts that are `marked`."""
+    slots = {}
+    for index, part in enumerate(problem.parts):
+        reading, reply = marking.readings[index], inline(marking.replies[index])
+        html = f"<small>Read as {escape(reading)}</small>" if reading and not part.choices else ""
+        if reading is None:
+            html = f'<span class="mlbook-unread">Not read. {reply}</span>'
+        elif index in marked:
+            look, sign = ("right", "✓") if marking.earned[index] else ("wrong", "✗")
+            html = f'<span class="mlbook-{look}"><b>{sign}</b> {reply}</span> {html}'
+        slots[f"part-{index}"] = html
+    return slots
+
+
+def solution(problem: Problem) -> str:
+    title = "Worked solution" if problem.parts else "Model answer"
+    return f'<div class="mlbook-solution"><b>{title}</b>{block(problem.solution)}</div>'
+
+
+def scheme(problem: Problem, ticked: Collection[str]) -> str:
+    steps = {str(index): inline(step) for index, step in enumerate(problem.scheme)}
+    legend = "Tick what your proof does. Each earns a mark, and so does a sound step in its place."
+    return options(legend, "checkbox", "steps", steps, ticked)
+
+
+def _field(index: int, part: Part, answer: str) -> str:
+    name = f"part-{index}"
+    prompt = f"<b>({ascii_lowercase[index]})</b> {inline(part.prompt)}"
+    if isinstance(part, Choice):
+        labels = dict(zip(part.labels, map(inline, part.choices), strict=True))
+        return options(prompt, "radio", name, labels, [answer])
+    hint = f"{part.size} numbers, with ; between" if part.size > 1 else ""
+    return (
+        f'<label><span>{prompt}</span><input type="text" name="{name}" value="{escape(answer)}" '
+        f'placeholder="{hint}" autocomplete="off" autocapitalize="off" spellcheck="false"></label>'
+    )

@@ -1,0 +1,40 @@
+"""What practice takes from a chapter's text: its title, its sections and its summary's lines."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+_SUMMARY_LINE = re.compile(r"^\| (.+?) \| (.+) \|[^|\n]*?§(\d+\.\d+)[^|\n]*\|", re.M)
+
+
+@dataclass(frozen=True)
+class Card:
+    """A line of the revision sheet. `name` is what the history knows it by."""
+
+    name: str
+    idea: str
+    line: str
+    section: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    headings: dict[str, str]
+    cards: dict[str, Card]
+
+
+@cache
+def outline_of(folder: str, text: str) -> Outline:
+    title = re.search(r"^# (.*)", text, re.M)
+    headings = re.findall(r"^## ((\d+\.\d+) .*?) *$", text, re.M)
+    summary = text.partition("## Summary\n")[2].partition("\n## ")[0]
+    cards = [
+        Card(f"{folder.partition('_')[2]}: {idea}", idea, line, section)
+        for idea, line, section in _SUMMARY_LINE.findall(summary)
+    ]
+    return Outline(
+        title[1].strip() if title else folder,
+        {number: heading for heading, number in headings},
+        {card.name: card for card in cards},
+    )
