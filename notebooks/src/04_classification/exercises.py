@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from mlbook import classification
 from mlbook._checks import Array, Indices
 from mlbook.exercises import Chapter
 
@@ -22,6 +21,7 @@ _W = np.array([1.0, -2.0])
         {"X": np.array([[3.0, 0.0], [1.0, 0.0]]), "w": np.array([1.0, 1.0]), "w0": -2.0},
         {"X": _X, "w": _W, "w0": 0.5},
         {"X": _X, "w": _W, "w0": 2.0},
+        {"X": np.array([[-3.0], [-1.0], [-0.5], [1.0], [3.0]]), "w": np.array([2.0]), "w0": 2.5},
     ],
     hints=[
         "First find the score $f(\\mathbf{x}) = \\mathbf{w}^\\top\\mathbf{x} + w_0$ of each row.",
@@ -32,6 +32,12 @@ _W = np.array([1.0, -2.0])
     mistakes={
         "The intercept is missing: add w0 to every score.": lambda X, w, w0: np.where(
             X @ w > 0, 1, -1
+        ),
+        "The intercept is subtracted. The score is X @ w + w0, whatever the sign of w0.": (
+            lambda X, w, w0: np.where(X @ w - w0 > 0, 1, -1)
+        ),
+        "The labels are swapped. A positive score gives +1.": (
+            lambda X, w, w0: np.where(X @ w + w0 > 0, -1, 1)
         ),
         "These are the scores. A label keeps only the sign.": lambda X, w, w0: X @ w + w0,
         "These labels are 1 and 0. Ours are +1 and −1.": lambda X, w, w0: 1 * (X @ w + w0 > 0),
@@ -82,6 +88,12 @@ def predict_labels(X: Array, w: Array, w0: float) -> Indices:
         "A point exactly on the boundary, with z = 0, counts as a mistake: use ≤.": (
             lambda X, y, w, w0: (z := y * (X @ w + w0), np.mean(z < 0))
         ),
+        "The intercept is missing from the score, which is X @ w + w0.": (
+            lambda X, y, w, w0: (z := y * (X @ w), np.mean(z <= 0))
+        ),
+        "The intercept is subtracted. The score is X @ w + w0.": (
+            lambda X, y, w, w0: (z := y * (X @ w - w0), np.mean(z <= 0))
+        ),
         "The label must multiply the whole score, intercept included: y * (X @ w + w0).": (
             lambda X, y, w, w0: (z := y * (X @ w) + w0, np.mean(z <= 0))
         ),
@@ -129,8 +141,14 @@ def logistic_loss(z: Array) -> Array:
 def _gradient_with_slip(
     X: Array, y: Array, w: Array, w0: float, lam: float, *, slip: str
 ) -> tuple[Array, float]:
-    z = y * (X @ w + w0)
-    pulls = classification.sigmoid(z if slip == "sigmoid of z" else -z)
+    slipped_z = {
+        "no w0": y * (X @ w),
+        "minus w0": y * (X @ w - w0),
+        "no brackets": y * (X @ w) + w0,
+        "unsigned": X @ w + w0,
+        "sigmoid of z": -y * (X @ w + w0),
+    }
+    pulls = 1 / (1 + np.exp(slipped_z.get(slip, y * (X @ w + w0))))
     pulls *= {"no y": np.ones_like(y), "no minus": -y}.get(slip, y)
     pulls /= 1 if slip == "sum" else len(y)
     penalty = {"no penalty": 0, "no 2": 1, "mean penalty": 2 / len(y)}.get(slip, 2) * lam * w
@@ -174,6 +192,18 @@ def _gradient_with_slip(
         "The factor y is missing from the sums. It comes from the chain rule, as z = y·f(x).": (
             partial(_gradient_with_slip, slip="no y")
         ),
+        "Your z has no intercept. The signed score is y * (X @ w + w0).": partial(
+            _gradient_with_slip, slip="no w0"
+        ),
+        "Your z subtracts the intercept. The signed score is y * (X @ w + w0).": partial(
+            _gradient_with_slip, slip="minus w0"
+        ),
+        "In z the label multiplies the intercept too: y * (X @ w + w0).": partial(
+            _gradient_with_slip, slip="no brackets"
+        ),
+        "The sigmoid takes the signed score z = y·f(x). Yours has no y in it.": partial(
+            _gradient_with_slip, slip="unsigned"
+        ),
         "Use sigmoid(−z), the probability of the wrong label, not sigmoid(z).": partial(
             _gradient_with_slip, slip="sigmoid of z"
         ),
@@ -182,7 +212,7 @@ def _gradient_with_slip(
 def logistic_gradient(X: Array, y: Array, w: Array, w0: float, lam: float) -> tuple[Array, float]:
     """The gradient of J in w (d entries), and its derivative in w0. y holds +1 and −1."""
     z = y * (X @ w + w0)
-    pulls = classification.sigmoid(-z) * y
+    pulls = y / (1 + np.exp(z))
     return -X.T @ pulls / len(y) + 2 * lam * w, -pulls.mean()
 
 
@@ -194,6 +224,7 @@ def logistic_gradient(X: Array, y: Array, w: Array, w0: float, lam: float) -> tu
             "W": np.array([[1.0, 0.0, -1.0], [-1.0, 0.5, 1.0]]),
             "w0": np.array([-0.5, 1.0, 0.0]),
         },
+        {"X": np.array([[1.0], [4.0]]), "W": np.array([[1.0, 0.0]]), "w0": np.array([-3.0, -1.0])},
     ],
     hints=[
         "Build the $n \\times K$ table of scores first.",
@@ -213,6 +244,12 @@ def logistic_gradient(X: Array, y: Array, w: Array, w0: float, lam: float) -> tu
         ),
         "We count the classes from 0, as np.argmax does, so there is no 1 to add.": (
             lambda X, W, w0: np.argmax(X @ W + w0, axis=1) + 1
+        ),
+        "The intercepts are subtracted. The table of scores is X @ W + w0.": (
+            lambda X, W, w0: np.argmax(X @ W - w0, axis=1)
+        ),
+        "These are the classes with the lowest score. The highest wins: use np.argmax.": (
+            lambda X, W, w0: np.argmin(X @ W + w0, axis=1)
         ),
         "The intercepts are missing: add w0 to each row of scores.": (
             lambda X, W, w0: np.argmax(X @ W, axis=1)
@@ -260,12 +297,19 @@ def _shares(powers: Array, axis: int | None = 1) -> Array:
     return powers / powers.sum(axis=axis, keepdims=True)
 
 
+def _shifted(scores: Array, by: Array) -> Array:
+    """The softmax after taking one number from each row."""
+    return _shares(np.exp(scores - by[:, None]))
+
+
 @chapter.exercise(
     cases=[
         {"scores": np.array([[0.0, 0.0], [1.0, 0.0]])},
         {"scores": np.array([[1.0, 2.0, -1.0], [0.5, 0.0, 3.0]])},
         {"scores": np.array([[1000.0, 999.0, 0.0], [-1000.0, -1001.0, -1000.0]])},
         {"scores": np.array([[1000.0, -1000.0, -1000.0]])},
+        {"scores": np.array([[0.0, 1000.0]])},
+        {"scores": np.array([[-1000.0, 1000.0, 0.0], [0.0, -1000.0, 1.0]])},
     ],
     hints=[
         "Subtracting one number from all the scores of a row leaves its softmax unchanged.",
@@ -286,7 +330,16 @@ def _shares(powers: Array, axis: int | None = 1) -> Array:
         "You took both the largest score and the total over the whole table. Take them for each "
         "row, with axis=1.": lambda scores: _shares(np.exp(scores - scores.max()), None),
         "A score can lie so far above its row's mean that it still overflows. Subtract the row's "
-        "largest score.": lambda scores: _shares(np.exp(scores - scores.mean(axis=1)[:, None])),
+        "largest score.": lambda scores: _shifted(scores, scores.mean(axis=1)),
+        "You subtracted each row's first score, which need not be its largest, so a later one can "
+        "still overflow.": lambda scores: _shifted(scores, scores[:, 0]),
+        "You subtracted each row's last score, which need not be its largest, so an earlier one "
+        "can still overflow.": lambda scores: _shifted(scores, scores[:, -1]),
+        "You subtracted each row's smallest score, so the largest can overflow. Subtract the "
+        "largest.": lambda scores: _shifted(scores, scores.min(axis=1)),
+        "You added each row's largest score, which doubles the largest exponent. Subtract it.": (
+            lambda scores: _shifted(scores, -scores.max(axis=1))
+        ),
         "Without keepdims=True, numpy lays the n row results along a row, not down a column. Pass "
         "it to both max and sum.": (
             lambda scores: (powers := np.exp(scores - scores.max(axis=1))) / powers.sum(axis=1)
@@ -295,7 +348,7 @@ def _shares(powers: Array, axis: int | None = 1) -> Array:
             lambda scores: (powers := np.exp(scores - scores.max(axis=1)[:, None])) / powers.sum(1)
         ),
         "Your columns add up to 1. A row holds one point's scores, so work along axis=1.": (
-            lambda scores: classification.softmax(scores.T).T
+            lambda scores: _shifted(scores.T, scores.max(axis=0)).T
         ),
     },
 )

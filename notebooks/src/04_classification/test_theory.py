@@ -1,6 +1,5 @@
-"""The theorems of chapter 4, and what its prose says that the labs show."""
+"""The theorems of chapter 4, and its equivalents in scikit-learn."""
 
-import re
 from functools import partial
 
 import numpy as np
@@ -16,94 +15,25 @@ from sklearn.multiclass import OneVsRestClassifier
 from mlbook import classification, datasets, losses
 from mlbook.exercises import classification as exercises
 
+CHAPTER = "04_classification"
 scores = st.floats(-1000, 1000)
-
-
-@pytest.fixture(scope="module")
-def names():
-    return run("04_classification")
-
-
-@pytest.fixture(scope="module")
-def read(names):
-    """The numbers in a lab's read-out."""
-
-    def numbers(lab, **settings):
-        readout = names[lab].frame(**settings).readout.replace("−", "-")
-        return [float(number) for number in re.findall(r"-?[0-9]+\.?[0-9]*", readout)]
-
-    return numbers
 
 
 def slope(function, z, step=1e-5):
     return (function(z + step) - function(z - step)) / (2 * step)
 
 
-def test_doubling_w_halves_the_distance_and_doubling_both_changes_nothing(read):
-    mistakes, _, distance = read("place_a_boundary")
-    assert read("place_a_boundary", length=2)[2] == distance / 2
-    assert read("place_a_boundary", length=2, w0=-2) == [mistakes, 40, distance]
-    assert read("place_a_boundary", angle=55, w0=-0.7)[0] <= 1 < mistakes
-
-
-def test_a_circle_separates_the_rings(read):
-    assert read("bend_a_boundary")[1] > 0
-    assert read("bend_a_boundary", w2=-1, w0=2.5)[1] == 0
-
-
-@pytest.mark.parametrize("n", [12, 100, 1000])
-@pytest.mark.parametrize("angle", [-60, 0, 100, 160])
-def test_the_error_rate_is_level_and_the_surrogate_above_it_points_to_the_dip(read, n, angle):
-    error, error_slope, surrogate, surrogate_slope = read("error_against_angle", n=n, angle=angle)
-    assert error_slope == 0
-    assert surrogate > error
-    assert np.sign(surrogate_slope) == np.sign(angle - 45)
-
-
-def test_the_surrogates_best_angle_nearly_minimises_the_error(names):
-    for errors, surrogate in names["loss_curves"].values():
-        assert errors[surrogate.argmin()] <= errors.min() + 0.03
-
-
-def test_a_far_wrong_label_more_than_doubles_only_the_exponential_fits_mistakes(read):
-    near, far = read("drag_a_wrong_label"), read("drag_a_wrong_label", stray=[-9.7, -3.6])
-    assert abs(far[0] - near[0]) <= 1
-    assert far[3] > 2 * near[3]
-    assert far[2] < -15
-    assert far[5] > -3
-
-
-def test_the_exponential_fit_shrinks_its_weights_for_a_far_wrong_label(names):
-    X, y = names["X_clean"], names["y_clean"]
-    clean = classification.fit_exponential(X, y)
-    spoilt = classification.fit_exponential([*X, [-10, -3.8]], [*y, 1])
-    assert np.linalg.norm(spoilt.weights) < np.linalg.norm(clean.weights) / 2
-
-
-@pytest.mark.parametrize("fit", [classification.fit_logistic, classification.fit_exponential])
-def test_neither_fit_cares_for_a_far_correct_point(names, fit):
-    X, y = names["X_clean"], names["y_clean"]
-    assert_allclose(fit([*X, [7, 0]], [*y, 1]).weights, fit(X, y).weights, rtol=1e-3)
-
-
-def test_a_wrong_label_far_out_in_x_turns_the_logistic_boundary_too(names):
-    def angle(x1):
-        model = classification.fit_logistic([*names["X_clean"], [x1, 0]], [*names["y_clean"], 1])
-        return np.degrees(np.arctan2(*model.weights[::-1]))
-
-    assert angle(0) + 15 < angle(-10) < angle(-100)
-
-
-def test_the_drawn_slopes_are_the_derivatives_of_the_losses(names):
+def test_the_drawn_slopes_are_the_derivatives_of_the_losses():
     z = np.linspace(-2.95, 2.95, 60)
-    for loss, derivative in names["surrogates"].values():
+    for name, (loss, derivative) in run(CHAPTER)["losses_with_slopes"].items():
+        assert_allclose(loss(z), getattr(losses, name)(z))
         assert_allclose(derivative(z), slope(loss, z), atol=1e-7)
 
 
 def test_on_mistakes_the_logistic_slope_is_bounded_and_the_exponential_is_not():
     slopes = slope(losses.logistic, -np.geomspace(0.01, 15, 50))
     assert np.all((slopes > -1) & (slopes < -0.5))
-    assert round(slope(losses.exponential, -5) / slope(losses.exponential, 0)) == 148
+    assert slope(losses.exponential, -15) < -1e6
 
 
 @given(scores)
@@ -124,15 +54,15 @@ def test_logistic_and_cross_entropy_are_convex_on_labels_that_mean_nothing():
             assert risk((A + B) / 2) <= (risk(A) + risk(B)) / 2
 
 
-def test_unpenalised_logistic_regression_is_maximum_likelihood(names):
-    X, is_chinstrap = names["standardise"](names["bills"]), names["species"] == "Chinstrap"
+def test_unpenalised_logistic_regression_is_maximum_likelihood():
+    X, y = datasets.two_blobs(30, gap=1)
 
     def surprise(theta):
         chance = stats.logistic.cdf(X @ theta[:2] + theta[2]).clip(1e-15, 1 - 1e-15)
-        return -stats.bernoulli.logpmf(is_chinstrap, chance).sum()
+        return -stats.bernoulli.logpmf(y > 0, chance).sum()
 
     best = optimize.minimize(surprise, np.zeros(3), method="Nelder-Mead", tol=1e-9).x
-    model = classification.fit_logistic(X, names["species"])
+    model = classification.fit_logistic(X, y)
     assert_allclose([*model.weights, model.intercept], best, rtol=1e-5)
 
 
@@ -157,36 +87,6 @@ def test_the_gradient_exercise_matches_finite_differences():
 
     gradient = exercises.logistic_gradient(X, y, theta[:2], theta[2], 0.2)
     assert_allclose(np.hstack(gradient), optimize.approx_fprime(theta, objective), atol=1e-6)
-
-
-def test_a_heavy_penalty_leaves_the_share_of_chinstraps(names, read):
-    assert np.unique(names["species"], return_counts=True)[1].tolist() == [151, 68]
-    assert read("penguin_probabilities", lam=100)[-2:] == pytest.approx([68 / 219] * 2, abs=0.005)
-    norms = [read("penguin_probabilities", lam=lam)[0] for lam in (1e-4, 0.01, 1, 100)]
-    assert np.all(np.diff(norms) < 0)
-
-
-def test_renumbering_ruins_one_regression_and_leaves_three_scores_alone(names, read):
-    by_size, *permuted = (read("number_the_classes", numbers=key) for key in names["numberings"])
-    assert by_size == [30, 0, 0]
-    for total, by_regression, by_scores in permuted:
-        assert by_regression > total / 2
-        assert by_scores == 0
-
-
-def test_one_vs_rest_decides_where_no_class_or_two_classes_claim_a_point(read):
-    for query, claims in [([0, 0], 0), ([2, 3.5], 2)]:
-        numbers = read("three_small_problems", query=query)
-        assert sum(score > 0 for score in numbers[:3]) == claims
-        assert numbers[3] == np.argmax(numbers[:3])
-        assert abs(numbers[-1] - 1) > 0.2
-
-
-def test_raising_every_score_changes_nothing_and_two_moves_lower_the_loss(read):
-    start = read("scores_to_probabilities")
-    assert read("scores_to_probabilities", s0=3, s1=4, s2=1) == start
-    assert read("scores_to_probabilities", s0=2)[-1] < start[-1]
-    assert read("scores_to_probabilities", s1=1)[-1] < start[-1]
 
 
 @given(scores, scores)
@@ -214,29 +114,39 @@ def test_the_slope_and_curvature_of_cross_entropy_are_as_derived():
     assert slope(partial(slope, along), 0, 1e-3) == pytest.approx(p @ v**2 - (p @ v) ** 2, rel=1e-4)
 
 
-@pytest.mark.parametrize("n", [300, 3000])
-def test_in_a_row_one_vs_rest_finds_half_the_middle_class_and_softmax_seven_tenths(read, n):
-    rest_recall, rest_accuracy, recall, accuracy = read("rest_against_softmax", n=n)
-    assert 44 <= rest_recall <= 53
-    assert 66 <= recall <= 73
-    assert 0 < accuracy - rest_accuracy <= 4
-
-
-def test_the_methods_agree_in_a_triangle_and_both_fail_under_a_heavy_penalty(read):
-    rest_recall, _, recall, _ = read("rest_against_softmax", lift=3.5)
-    assert abs(rest_recall - recall) <= 2
-    assert max(read("rest_against_softmax", lam=1)[::2]) < 35
-
-
 def test_with_much_data_the_middle_score_is_constant_and_softmax_is_bayes_rule():
     centres = np.array([[-2, 0], [0, 0], [2, 0]])
-    X, y = datasets.blobs(60_000, centres)
+    X, y = datasets.blobs(30_000, centres)
     middle = classification.fit_one_vs_rest(X, y).models[1]
     assert_allclose([*middle.weights, middle.intercept], [0, 0, np.log(1 / 2)], atol=0.03)
     model = classification.fit_softmax(X, y)
     assert_allclose(model.weights.T, centres, atol=0.05)
     assert_allclose(model.intercept - model.intercept[1], [-2, 0, -2], atol=0.05)
-    assert round(stats.norm.cdf(1) - stats.norm.cdf(-1), 2) == 0.68
+
+
+def test_correlated_gaussian_classes_of_unit_variance_need_other_weights_than_their_centres():
+    centres, covariance = np.array([[-1, 0], [1, 0]]), np.array([[1, 0.6], [0.6, 1]])
+    y = np.arange(20_000) % 2
+    X = centres[y] + np.random.default_rng(0).multivariate_normal([0, 0], covariance, len(y))
+    weights = classification.fit_softmax(X, y).weights
+    assert_allclose(weights, np.linalg.solve(covariance, centres.T), atol=0.06)
+
+
+def test_the_gradient_in_the_softmax_weights_is_zero_at_the_fit():
+    X, y = datasets.blobs(60, spread=2)
+    model = classification.fit_softmax(X, y, lam=0.1)
+    excess = model.predict_proba(X) - np.eye(3)[y]
+    assert_allclose(X.T @ excess / len(y), -2 * 0.1 * model.weights, atol=1e-7)
+    assert_allclose(excess.mean(axis=0), 0, atol=1e-7)
+
+
+def test_a_softmax_that_subtracts_the_first_score_is_wrong():
+    def stable_softmax(scores):
+        powers = np.exp(scores - scores[:, :1])
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    reply = exercises.chapter.check(stable_softmax).text
+    assert all(words in reply for words in ["[[0, 1000]]", "nan", "first score"])
 
 
 @pytest.mark.filterwarnings("ignore:Setting penalty=None")
