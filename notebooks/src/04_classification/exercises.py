@@ -224,7 +224,11 @@ def logistic_gradient(X: Array, y: Array, w: Array, w0: float, lam: float) -> tu
             "W": np.array([[1.0, 0.0, -1.0], [-1.0, 0.5, 1.0]]),
             "w0": np.array([-0.5, 1.0, 0.0]),
         },
-        {"X": np.array([[1.0], [4.0]]), "W": np.array([[1.0, 0.0]]), "w0": np.array([-3.0, -1.0])},
+        {
+            "X": np.array([[-1.0], [1.0], [4.0]]),
+            "W": np.array([[1.0, 0.0]]),
+            "w0": np.array([-3.0, -1.0]),
+        },
     ],
     hints=[
         "Build the $n \\times K$ table of scores first.",

@@ -7,6 +7,7 @@ import pytest
 from book import run
 from hypothesis import given
 from hypothesis import strategies as st
+from mutation import survivors
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, stats
 from sklearn.linear_model import LogisticRegression
@@ -140,12 +141,17 @@ def test_the_gradient_in_the_softmax_weights_is_zero_at_the_fit():
     assert_allclose(excess.mean(axis=0), 0, atol=1e-7)
 
 
-def test_a_softmax_that_subtracts_the_first_score_is_wrong():
+def test_no_mutant_of_a_solution_passes():
+    assert survivors(CHAPTER) == set()
+
+
+def test_a_softmax_that_subtracts_the_first_score_is_wrong(capsys):
     def stable_softmax(scores):
         powers = np.exp(scores - scores[:, :1])
         return powers / powers.sum(axis=1, keepdims=True)
 
-    reply = exercises.chapter.check(stable_softmax).text
+    exercises.chapter.check(stable_softmax)
+    reply = capsys.readouterr().out
     assert all(words in reply for words in ["[[0, 1000]]", "nan", "first score"])
 
 
