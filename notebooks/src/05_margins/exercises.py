@@ -55,6 +55,12 @@ def _z(X: Array, y: Array, w: Array, w0: float) -> Array:
         "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
             lambda X, y, w, w0: _z(X, y, w, 0).min() / np.linalg.norm(w)
         ),
+        "It looks as if you subtracted w₀. The score is X @ w + w0.": (
+            lambda X, y, w, w0: _z(X, y, w, -w0).min() / np.linalg.norm(w)
+        ),
+        "That is the distance of the furthest point. The margin belongs to the nearest.": (
+            lambda X, y, w, w0: _z(X, y, w, w0).max() / np.linalg.norm(w)
+        ),
         "y must multiply the whole score, w₀ included. Check your brackets.": (
             lambda X, y, w, w0: (y * (X @ w) + w0).min() / np.linalg.norm(w)
         ),
@@ -91,6 +97,9 @@ def margin(X: Array, y: Array, w: Array, w0: float) -> float:
         ),
         "It looks as if you divided by the margin. Divide by the smallest z, with no ‖w‖.": (
             lambda X, y, w, w0: (w / margin(X, y, w, w0), w0 / margin(X, y, w, w0))
+        ),
+        "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
+            lambda X, y, w, w0: (w / _z(X, y, w, 0).min(), w0 / _z(X, y, w, 0).min())
         ),
         "It looks as if you multiplied by the smallest z. Dividing by it turns it into 1.": (
             lambda X, y, w, w0: (w * _z(X, y, w, w0).min(), w0 * _z(X, y, w, w0).min())
@@ -140,6 +149,9 @@ def rescale(X: Array, y: Array, w: Array, w0: float) -> tuple[Array, float]:
         ),
         "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
             lambda X, y, w, w0, slacks: (_z(X, y, w, 0) >= 1 - slacks) & (slacks >= 0)
+        ),
+        "It looks as if you subtracted w₀. The score is X @ w + w0.": (
+            lambda X, y, w, w0, slacks: (_z(X, y, w, -w0) >= 1 - slacks) & (slacks >= 0)
         ),
         "Slack lowers the bar, so z must reach 1 − ξ and not 1 + ξ.": (
             lambda X, y, w, w0, slacks: (_z(X, y, w, w0) >= 1 + slacks) & (slacks >= 0)
@@ -195,6 +207,12 @@ def _hinge(X: Array, y: Array, w: Array, w0: float) -> Array:
         "The slacks are right. Many texts halve ‖w‖², but our objective has no ½.": (
             lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, w0), w @ w / 2, slack_cost)
         ),
+        "It looks as if w₀ is missing from the score, which is X @ w + w0.": (
+            lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, 0), w @ w, slack_cost)
+        ),
+        "It looks as if you subtracted w₀. The score is X @ w + w0.": (
+            lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, -w0), w @ w, slack_cost)
+        ),
         "It looks as if y is missing. The slack depends on the signed score z = y·f(x).": (
             lambda X, y, w, w0, slack_cost: _priced(_hinge(X, abs(y), w, w0), w @ w, slack_cost)
         ),
@@ -240,6 +258,9 @@ def _unit(vector: Array) -> Array:
         ),
         "It looks as if you used sigmoid(z). Points with small z pull hardest: use sigmoid(−z).": (
             lambda X, y, w, step_size: w + step_size * _unit(_downhill(X, y, -y * (X @ w)))
+        ),
+        "The sigmoid takes the signed score z = y·wᵀx. Yours has no y in it.": (
+            lambda X, y, w, step_size: w + step_size * _unit(_downhill(X, y, X @ w))
         ),
         "It looks as if you normalised the new w. Normalise the gradient, and let w grow.": (
             lambda X, y, w, step_size: _unit(w + step_size * _downhill(X, y, y * (X @ w)))
