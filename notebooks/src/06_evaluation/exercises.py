@@ -40,6 +40,15 @@ def _flagged(scores: Array, thresholds: Array) -> Array:
     return np.mean(scores > thresholds[:, None], axis=1)
 
 
+def _rates(y: Array, scores: Array, thresholds: Array) -> tuple[Array, Array]:
+    return _flagged(scores[y == -1], thresholds), _flagged(scores[y == 1], thresholds)
+
+
+def _won(y: Array, scores: Array) -> Array:
+    """For each positive and each negative: 1 for a win, ½ for a tie and 0 for a loss."""
+    return (1 + np.sign(_leads(y, scores))) / 2
+
+
 def _leads(y: Array, scores: Array) -> Array:
     """By how much each positive outscores each negative."""
     return scores[y == 1, None] - scores[y == -1]
@@ -271,14 +280,18 @@ def precision_and_recall(y: Array, scores: Array, threshold: float) -> tuple[flo
             lambda y, scores: tuple(_flagged(scores[y == k], _falling(scores)) for k in (1, -1))
         ),
         "The curve runs backwards. Start from the largest threshold, at the point (0, 0).": (
-            lambda y, scores: tuple(
-                _flagged(scores[y == k], _falling(scores)[::-1]) for k in (-1, 1)
-            )
+            lambda y, scores: _rates(y, scores, _falling(scores)[::-1])
+        ),
+        "Your thresholds rise, since np.unique sorts upwards. Reverse them with [::-1], and only "
+        "then append −∞.": lambda y, scores: _rates(y, scores, np.r_[np.unique(scores), -np.inf]),
+        "Your thresholds rise, and −∞ is missing. Reverse them with [::-1], and append −∞.": (
+            lambda y, scores: _rates(y, scores, np.unique(scores))
+        ),
+        "Your thresholds rise, up to +∞. They must fall from the largest score, down to −∞.": (
+            lambda y, scores: _rates(y, scores, np.r_[np.unique(scores), np.inf])
         ),
         "The last point, (1, 1), is missing. It needs a threshold below every score: −∞.": (
-            lambda y, scores: tuple(
-                _flagged(scores[y == k], _falling(scores)[:-1]) for k in (-1, 1)
-            )
+            lambda y, scores: _rates(y, scores, _falling(scores)[:-1])
         ),
         "The curve should start at (0, 0). Flag the scores that are > T, not ≥ T.": (
             lambda y, scores: tuple(
@@ -286,9 +299,7 @@ def precision_and_recall(y: Array, scores: Array, threshold: float) -> tuple[flo
             )
         ),
         "A tied score is used once for each row that has it. Use each distinct score once.": (
-            lambda y, scores: tuple(
-                _flagged(scores[y == k], np.append(np.sort(scores)[::-1], -np.inf)) for k in (-1, 1)
-            )
+            lambda y, scores: _rates(y, scores, np.r_[np.sort(scores)[::-1], -np.inf])
         ),
         "These are shares of all the points. Divide each count by the size of its own class.": (
             lambda y, scores: tuple(
@@ -333,10 +344,20 @@ def roc_points(y: Array, scores: Array) -> tuple[Array, Array]:
             lambda y, scores: np.mean(1 - np.sign(_leads(y, scores))) / 2
         ),
         "This divides by the number of points. Divide by the number of pairs, positives times "
-        "negatives.": lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2 / len(y),
-        "This is the number of pairs won. Divide it by the number of pairs.": (
-            lambda y, scores: np.sum(1 + np.sign(_leads(y, scores))) / 2
+        "negatives.": lambda y, scores: _won(y, scores).sum() / len(y),
+        "This divides by n². A pair is one positive and one negative, so divide by positives "
+        "times negatives.": lambda y, scores: _won(y, scores).sum() / len(y) ** 2,
+        "This divides by the pairs of any two points. Only a positive with a negative counts: "
+        "divide by positives times negatives.": (
+            lambda y, scores: _won(y, scores).sum() / (len(y) * (len(y) - 1) / 2)
         ),
+        "This is the number of pairs won. Divide it by the number of pairs.": (
+            lambda y, scores: _won(y, scores).sum()
+        ),
+        "It looks as if you used zip, which pairs each positive with only one negative. Compare it "
+        "with every negative.": lambda y, scores: _won(y, scores).diagonal().mean(),
+        "You divide by all the pairs, but zip visits only one negative for each positive. Use two "
+        "loops, or a table.": lambda y, scores: _won(y, scores).trace() / _won(y, scores).size,
     },
 )
 def auroc_by_pairs(y: Array, scores: Array) -> float:
@@ -354,6 +375,8 @@ def auroc_by_pairs(y: Array, scores: Array) -> float:
         _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 1.2, "fp_cost": 1.0},
         _FEW | {"candidates": np.array([2.5, 0.5, 1.5]), "fn_cost": 1.0, "fp_cost": 5.0},
         _MORE | {"candidates": np.array([-1.0, -1.5, 0.0, 2.0]), "fn_cost": 4.0, "fp_cost": 1.0},
+        _MORE | {"candidates": np.array([-1.5, 0.0, 2.0]), "fn_cost": 1.0, "fp_cost": 1.5},
+        _FEW | {"candidates": np.array([2.5, 1.0]), "fn_cost": 0.2, "fp_cost": 0.25},
     ],
     hints=[
         "Work out the cost of each candidate in turn, and keep the costs in a list.",

@@ -1,38 +1,26 @@
-"""The theorems of chapter 6, and what its prose says that the labs show."""
+"""The theorems of chapter 6, and its equivalents in scikit-learn."""
 
-import re
+import copy
 
 import numpy as np
 import pytest
-from book import run
+from book import SOURCES, page_of, run, source_text, unrun
 from hypothesis import given
 from hypothesis import strategies as st
+from mutation import survivors
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 from sklearn import datasets as sklearn_datasets
 from sklearn import metrics as sklearn_metrics
 from sklearn.exceptions import UndefinedMetricWarning
 
-from mlbook import classification, datasets, features, metrics, selection
+from mlbook import classification, datasets, metrics
+from mlbook._publish.claims import Page, claims_of
+from mlbook._publish.running import run_cells
 from mlbook.exercises import evaluation as exercises
 
+CHAPTER = "06_evaluation"
 tied_scores = st.lists(st.integers(-5, 5), min_size=1, max_size=20)
-
-
-@pytest.fixture(scope="module")
-def names():
-    return run("06_evaluation")
-
-
-@pytest.fixture(scope="module")
-def read(names):
-    """The numbers in a lab's read-out."""
-
-    def numbers(lab, **settings):
-        readout = names[lab].frame(**settings).readout
-        return [float(number) for number in re.findall(r"(?<!\w)-?\d+(?:\.\d+)?", readout)]
-
-    return numbers
 
 
 def labelled(negatives, positives):
@@ -42,14 +30,9 @@ def labelled(negatives, positives):
 
 @pytest.mark.parametrize("where", ["anywhere", "near the boundary"])
 @pytest.mark.parametrize("rate", [0, 0.1, 0.25, 0.5])
-def test_the_flip_rate_is_the_share_of_labels_flipped_wherever_they_fall(names, rate, where):
-    _, true, y = names["noisy_sample"](100_000, rate, where)
+def test_the_flip_rate_is_the_share_of_labels_flipped_wherever_they_fall(rate, where):
+    _, true, y = run(CHAPTER)["noisy_sample"](100_000, rate, where)
     assert np.mean(y != true) == pytest.approx(rate, abs=0.005)
-
-
-def test_coin_tosses_cover_half_the_square_when_a_quarter_of_labels_flip(names):
-    chances = names["flip_chance"](np.linspace(-1, 1, 1000), 0.25, "near the boundary")
-    assert np.mean(chances == 0.5) == np.mean(chances == 0) == 0.5
 
 
 @pytest.mark.parametrize("rho", [0, 0.1, 0.25, 0.5, 0.8])
@@ -64,30 +47,6 @@ def test_independent_flips_give_rho_plus_one_minus_two_rho_times_the_true_error(
     assert np.mean(predicted != observed) == pytest.approx(expected, abs=0.004)
 
 
-def test_the_lab_shows_35_percent_and_a_floor_at_the_flip_rate(read):
-    assert read("two_errors", rate=0.25, b=0.4) == pytest.approx([0.2, 0.35], abs=0.011)
-    assert read("two_errors", rate=0.25, b=0) == pytest.approx([0, 0.25], abs=0.011)
-
-
-def test_flips_near_the_boundary_hide_every_mistake_inside_the_band(read):
-    errors = [
-        read("two_errors", rate=0.25, where="near the boundary", b=b)[1] for b in (0, 0.3, 0.5, 0.7)
-    ]
-    assert errors == pytest.approx([0.25, 0.25, 0.25, 0.35], abs=0.011)
-
-
-def test_a_hundred_times_the_points_make_the_intervals_ten_times_narrower(read):
-    few, many = read("many_test_sets", n=100), read("many_test_sets", n=10_000)
-    assert few[-1] / many[-1] == pytest.approx(10, rel=0.1)
-    assert min(few[0], many[0]) >= 44
-    assert few[2] == 0.18
-
-
-def test_under_a_shift_more_points_make_the_intervals_miss_more_often(read):
-    assert read("many_test_sets", shift=0.5, n=100)[0] > 15
-    assert read("many_test_sets", shift=0.5, n=10_000)[0] == 0
-
-
 @pytest.mark.parametrize(
     ("n", "low", "high"), [(10, 0.8, 0.88), (100, 0.93, 0.96), (1000, 0.94, 0.96)]
 )
@@ -98,91 +57,39 @@ def test_the_interval_covers_95_percent_once_there_are_enough_mistakes(n, low, h
     assert low < coverage < high
 
 
-def test_three_over_n_is_just_above_the_exact_limit_after_no_mistakes():
-    n = np.array([30, 100, 10_000])
-    exact = stats.beta.ppf(0.95, 1, n)
-    assert (exact < 3 / n).all()
-    assert_allclose(3 / n, exact, rtol=0.06)
+@pytest.mark.parametrize("n", [30, 100, 10_000])
+def test_the_chapters_limit_after_no_mistakes_is_just_above_the_exact_one(n):
+    [numerator] = page_of(CHAPTER).says("upper limit is about ${}/n$")
+    exact = stats.binomtest(0, n, alternative="less").proportion_ci(0.95).high
+    assert exact < numerator / n < 1.06 * exact
 
 
-def test_most_alarms_for_a_rare_disease_are_false(names, read):
-    assert names["screen"](0.01) == metrics.Confusion(tn=94_050, fp=4950, fn=100, tp=900)
-    assert read("rare_class", prevalence=0.01) == pytest.approx(
-        [0.95, 0.9, 0.15, 0.26, 0.99, 0], abs=0.001
-    )
+def test_only_equivalent_mutants_of_the_solutions_pass():
+    # A label is −1 or +1, so ≥ 1 means +1 and ≤ −1 means −1.
+    assert all(mutant.endswith((">= 1", "<= -1")) for mutant in survivors(CHAPTER))
+
+
+def test_other_features_make_the_claim_about_the_misses_fail():
+    other = '"worst radius", "worst texture"'
+    cells = copy.deepcopy(unrun(CHAPTER).cells)
+    for cell in cells:
+        cell.source = cell.source.replace('"mean radius", "mean texture"', other)
+    page = Page(source_text(CHAPTER), run_cells(cells))
+    with pytest.raises(AssertionError, match="the text has 25 where the cells give"):
+        claims_of(SOURCES[CHAPTER])["the_misses_and_false_alarms_at_the_default_threshold"](page)
 
 
 @pytest.mark.parametrize("pi", [0.01, 0.1, 0.5])
-def test_precision_and_accuracy_follow_from_the_rates_and_the_prevalence(names, pi):
-    table = names["screen"](pi)
+def test_precision_and_accuracy_follow_from_the_rates_and_the_prevalence(pi):
+    table = run(CHAPTER)["screen_people"](pi)
     assert table.precision == pytest.approx(pi * 0.9 / (pi * 0.9 + (1 - pi) * 0.05))
     assert table.accuracy == pytest.approx(pi * 0.9 + (1 - pi) * 0.95)
     assert table.f1 == pytest.approx(stats.hmean([table.precision, table.recall]))
 
 
-def test_the_test_keeps_its_recall_at_every_prevalence_on_the_slider(names):
-    for prevalence in names["rare_class"].controls["prevalence"].values:
-        assert names["screen"](prevalence).recall == pytest.approx(0.9)
-
-
-def test_the_threshold_lab_scores_held_out_rows_with_malignant_as_positive(names):
-    assert metrics.auroc(names["y_held"] == "malignant", names["held_scores"]) > 0.9
-    assert len(names["X_train"]) + len(names["X_held"]) == 569
-    assert not set(map(tuple, names["X_train"])) & set(map(tuple, names["X_held"]))
-    assert names["malignant"].sum() == 106
-
-
-def test_most_mistakes_have_scores_near_zero(names):
-    assert np.mean(~names["sure"][~names["correct"]]) > 0.75
-
-
-def test_the_threshold_runs_from_one_trivial_rule_to_the_other(read):
-    # missed, FNR, false alarms, FPR, cost
-    assert read("move_the_threshold", T=-6) == [0, 0, 178, 1, 1]
-    assert read("move_the_threshold", T=0) == [25, 0.24, 6, 0.03, 0.51]
-    assert read("move_the_threshold", T=9) == [106, 1, 0, 0, 2]
-
-
-def test_just_below_zero_each_extra_find_costs_about_one_false_alarm(read):
-    (missed, _, alarms, *_), (fewer, _, more, *_) = (
-        read("move_the_threshold", T=T) for T in (0, -0.5)
-    )
-    assert (more - alarms) / (missed - fewer) == pytest.approx(1, abs=0.25)
-
-
-def test_finding_every_malignant_mass_flags_about_60_percent_of_the_benign(read):
-    assert read("move_the_threshold", T=-2.2)[0] > 0
-    missed, _, _, fpr, _ = read("move_the_threshold", T=-2.25)
-    assert missed == 0
-    assert fpr == pytest.approx(0.6, abs=0.02)
-
-
-def test_a_third_feature_lowers_the_least_cost_by_about_40_percent(names):
-    table = datasets.breast_cancer().select(*names["cancer"].feature_names, "mean smoothness")
-    X, X_held, y, y_held = selection.split(table.X, table.y, test_fraction=0.5, stratify=True)
-    scale = features.fit_standardiser(X)
-    model = classification.fit_logistic(scale(X), y, lam=0.01)
-    better = metrics.roc_curve(y_held, model.decision_function(scale(X_held)))
-    two, three = (c.costs(fn_cost=2, fp_cost=1).min() for c in (names["cancer_roc"], better))
-    assert three / two == pytest.approx(0.6, abs=0.03)
-
-
-def test_the_steady_and_erratic_curves_cross_below_the_strong_one(names, read):
-    strong, steady, erratic, guessing = read("four_classifiers", limit=0.05)
-    assert strong > erratic > steady > guessing
-    strong, steady, erratic, guessing = read("four_classifiers", limit=0.7)
-    assert strong > steady > erratic > guessing
-    area = {
-        name: metrics.auroc(names["is_positive"], s) for name, s in names["four_scores"].items()
-    }
-    assert area["steady"] > area["erratic"]
-    assert area["guessing"] == pytest.approx(0.5, abs=0.02)
-
-
-def test_rounding_leaves_a_few_slanted_steps(names):
-    curve = metrics.roc_curve(names["is_positive"], names["four_scores"]["steady"].round())
-    slanted = (np.diff(curve.fpr) > 0) & (np.diff(curve.tpr) > 0)
-    assert 4 <= slanted.sum() <= len(slanted) <= 10
+def test_the_test_keeps_its_recall_at_every_prevalence_on_the_slider():
+    for prevalence in run(CHAPTER)["rare_class"].controls["prevalence"].values:
+        assert run(CHAPTER)["screen_people"](prevalence).recall == pytest.approx(0.9)
 
 
 @given(tied_scores, tied_scores)
@@ -204,37 +111,12 @@ def test_a_strictly_increasing_map_changes_neither_the_curve_nor_its_area(rising
     assert metrics.auroc(y, rising(scores)) == metrics.auroc(y, scores)
 
 
-def test_in_the_lab_only_rounding_and_negating_change_the_area(read):
-    def area(**settings):
-        found, pairs, wins, ties = read("area_counts_pairs", **settings)
-        assert found == pytest.approx((wins + ties / 2) / pairs)
-        return found
-
-    assert (
-        area() == area(remap="s³") == area(remap="sigmoid(6s)") != area(remap="s to the nearest ¼")
-    )
-    assert area(remap="−s") == pytest.approx(1 - area())
-    assert area(gap=0) == pytest.approx(0.5, abs=0.02)
-    assert area(gap=1) == 1
-
-
-def test_costlier_misses_lower_the_threshold(read):
-    thresholds = [read("cheapest_point", ratio=ratio)[0] for ratio in (0.1, 1, 10)]
-    assert thresholds[0] > thresholds[1] > thresholds[2]
-
-
 @pytest.mark.parametrize("ratio", [0.05, 0.5, 1, 3, 20])
-def test_the_line_of_equal_cost_touches_the_curve_from_above(names, ratio):
-    curve = names["cancer_roc"]
+def test_the_line_of_equal_cost_touches_the_curve_from_above(ratio):
+    curve = run(CHAPTER)["cancer_roc"]
     (best,) = np.flatnonzero(curve.thresholds == curve.best_threshold(fn_cost=ratio, fp_cost=1))
     line = curve.tpr[best] + (curve.fpr - curve.fpr[best]) / ratio
     assert (curve.tpr <= line + 1e-12).all()
-
-
-def test_at_a_ratio_of_ten_the_threshold_sits_just_below_the_lowest_malignant_score(names):
-    scores = names["held_scores"]
-    threshold = names["cancer_roc"].best_threshold(fn_cost=10, fp_cost=1)
-    assert scores[scores > threshold].min() == scores[names["malignant"]].min()
 
 
 @pytest.mark.parametrize(("miss", "alarm"), [(1, 1), (9, 1), (1, 4)])
@@ -250,35 +132,23 @@ def test_for_calibrated_scores_the_cheapest_threshold_is_the_log_of_the_price_ra
     assert curve.best_threshold(fn_cost=miss, fp_cost=alarm) != per_case
 
 
-def test_prices_times_class_shares_are_the_weights_on_the_rates(names):
-    y, scores, curve = names["malignant"], names["held_scores"], names["cancer_roc"]
+def test_prices_times_class_shares_are_the_weights_on_the_rates():
+    y, scores, curve = (run(CHAPTER)[n] for n in ("is_malignant", "held_scores", "cancer_roc")),
+    )
     miss, alarm, pi = 9, 2, y.mean()
     paid = [np.where(y, miss * (scores <= T), alarm * (scores > T)) for T in curve.thresholds]
     assert_allclose(curve.costs(fn_cost=pi * miss, fp_cost=(1 - pi) * alarm), np.mean(paid, axis=1))
 
 
-def test_equal_weights_at_one_percent_price_a_miss_at_99_false_alarms():
-    one_miss = metrics.Confusion(tn=9900, fp=0, fn=1, tp=99)
-    many_alarms = metrics.Confusion(tn=9801, fp=99, fn=0, tp=100)
-    assert one_miss.fnr + one_miss.fpr == pytest.approx(many_alarms.fnr + many_alarms.fpr)
+def test_a_rule_that_sees_more_than_a_calibrated_probability_can_be_cheaper():
+    page = page_of(CHAPTER)
+    constant = np.full(len(page["held_scores"]), special.logit(page["is_malignant"].mean()))
+    blind, informed = (page["mean_price"](s, 0, miss=1) for s in (constant, page["held_scores"]))
+    assert informed < blind / 2
 
 
-def test_the_formula_beats_the_default_threshold_when_a_miss_costs_nine(names, read):
-    cut, _, price, hindsight = read("price_per_case", miss=9)
-    default = metrics.confusion(names["malignant"], names["score_held_out"](lam=0.001) > 0)
-    assert (9 * default.fn + default.fp) / len(names["y_held"]) == pytest.approx(0.70, abs=0.005)
-    assert (cut, price) == (0.1, 0.38)
-    assert hindsight < price
-
-
-def test_a_heavy_penalty_keeps_the_ranking_but_makes_the_formula_alarm_everyone(names, read):
-    *_, price, hindsight = read("price_per_case", miss=9, lam=1)
-    assert price == pytest.approx(np.mean(~names["malignant"]), abs=0.005)
-    assert hindsight == pytest.approx(read("price_per_case", miss=9)[-1], abs=0.02)
-
-
-def test_the_worked_solutions_agree_with_scikit_learn(names):
-    y, scores = np.where(names["malignant"], 1, -1), names["held_scores"].round(1)
+def test_the_worked_solutions_agree_with_scikit_learn():
+    y, scores = np.where(run(CHAPTER)["is_malignant"], 1, -1), run(CHAPTER)["held_scores"].round(1)
     predicted = np.where(scores > 0, 1, -1)
     counts = sklearn_metrics.confusion_matrix(y, predicted).ravel()
     assert_array_equal(exercises.four_counts(y, predicted), counts)
@@ -291,8 +161,8 @@ def test_the_worked_solutions_agree_with_scikit_learn(names):
     assert_allclose(exercises.auroc_by_pairs(y, scores), sklearn_metrics.roc_auc_score(y, scores))
 
 
-def test_each_scikit_learn_equivalent_matches(names):
-    y, scores = names["malignant"].astype(int), names["held_scores"]
+def test_each_scikit_learn_equivalent_matches():
+    y, scores = run(CHAPTER)["is_malignant"].astype(int), run(CHAPTER)["held_scores"]
     predicted = (scores > 0).astype(int)
     c, matrix = metrics.confusion(y, predicted), sklearn_metrics.confusion_matrix(y, predicted)
     assert_array_equal([c.tn, c.fp, c.fn, c.tp], matrix.ravel())
