@@ -375,7 +375,7 @@ def auroc_by_pairs(y: Array, scores: Array) -> float:
         _FEW | {"candidates": np.array([0.5, 1.5, 2.5]), "fn_cost": 1.2, "fp_cost": 1.0},
         _FEW | {"candidates": np.array([2.5, 0.5, 1.5]), "fn_cost": 1.0, "fp_cost": 5.0},
         _MORE | {"candidates": np.array([-1.0, -1.5, 0.0, 2.0]), "fn_cost": 4.0, "fp_cost": 1.0},
-        _MORE | {"candidates": np.array([-1.5, 0.0, 2.0]), "fn_cost": 1.0, "fp_cost": 1.5},
+        _MORE | {"candidates": np.array([0.75, 0.0, -1.5]), "fn_cost": 2.0, "fp_cost": 3.0},
         _FEW | {"candidates": np.array([2.5, 1.0]), "fn_cost": 0.2, "fp_cost": 0.25},
     ],
     hints=[

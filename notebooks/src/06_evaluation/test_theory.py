@@ -133,8 +133,7 @@ def test_for_calibrated_scores_the_cheapest_threshold_is_the_log_of_the_price_ra
 
 
 def test_prices_times_class_shares_are_the_weights_on_the_rates():
-    y, scores, curve = (run(CHAPTER)[n] for n in ("is_malignant", "held_scores", "cancer_roc")),
-    )
+    y, scores, curve = (run(CHAPTER)[n] for n in ("is_malignant", "held_scores", "cancer_roc"))
     miss, alarm, pi = 9, 2, y.mean()
     paid = [np.where(y, miss * (scores <= T), alarm * (scores > T)) for T in curve.thresholds]
     assert_allclose(curve.costs(fn_cost=pi * miss, fp_cost=(1 - pi) * alarm), np.mean(paid, axis=1))
