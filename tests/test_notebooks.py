@@ -71,6 +71,7 @@ def test_a_chapter_opens_with_goals_and_closes_with_summary_equivalents_and_prog
     headings = [section.partition("\n")[0] for section in sections]
     assert "**By the end you can**" in opening
     assert headings[-3:] == ["Summary", "In scikit-learn", "Your progress"]
-    for number, section in enumerate(sections[:-3], start=1):
+    numbered = sections[: -4 if headings[-4] == "Problems" else -3]
+    for number, section in enumerate(numbered, start=1):
         assert section.startswith(f"{int(name[:2])}.{number} ")
         assert section.count("> **Keep this.**") == 1, headings[number - 1]
