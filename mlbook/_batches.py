@@ -13,7 +13,7 @@ _ENTRIES = 250_000
 
 def batches(rows: int, width: int) -> list[slice]:
     """Runs of rows, for work that needs `width` numbers a row."""
-    size = max(16, _ENTRIES // max(width, 1))
+    size = max(64, _ENTRIES // max(width, 1))
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 

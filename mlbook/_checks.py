@@ -133,11 +133,13 @@ def few_classes(y: ArrayLike, rows: int) -> tuple[Labels, Indices]:
 
 
 def as_ordered(values: Any) -> Any:
-    """The pandas `Categorical` in `values`, if it is an ordered one, and otherwise None."""
+    """The pandas `Categorical` in `values`, if it has an order of its own, and otherwise None."""
     if hasattr(values, "iloc") and values.ndim == 2:
         values = values.iloc[:, 0]
     is_ordered = getattr(getattr(values, "dtype", None), "ordered", False)
-    return getattr(values, "array", values) if is_ordered else None
+    if not is_ordered or values.dtype.categories.is_monotonic_increasing:
+        return None
+    return getattr(values, "array", values)
 
 
 def two_classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Array]:
@@ -149,6 +151,11 @@ def two_classes(y: ArrayLike, rows: int | None = None) -> tuple[Labels, Array]:
             "Use fit_softmax or fit_one_vs_rest, or pick one class with y == label."
         )
     return names, 2.0 * positions - 1
+
+
+def two_class_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Labels, Array]:
+    table = matrix(X)
+    return table, *two_classes(y, rows=len(table))
 
 
 def finite(name: str, value: float) -> float:

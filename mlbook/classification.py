@@ -1,22 +1,24 @@
 """Linear classifiers that minimise a smooth loss: logistic, softmax and one-vs-rest.
 
+Each fit gives Newton's method a loss of the scores f, and its first two derivatives in f.
+
 Labels may be any sortable values, and `predict` returns them. Of two labels, the greater is the
-positive class. Features need no scaling for the solver's sake, but the penalty depends on their
-units.
+positive class, by the order of an ordered `Categorical` if `y` is one. Features need no scaling for
+the solver's sake, but the penalty depends on their units.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks
-from mlbook._checks import Array, Indices, Labels
-from mlbook._frozen import FrozenArrays
-from mlbook._solvers import newton, separation, surrogates
-from mlbook._solvers.linear_risk import LinearRisk, whiten
+from mlbook import _checks, losses
+from mlbook._checks import Array, Labels
+from mlbook._columns import Fitted, matched, remembers_columns
+from mlbook._solvers import smooth
 from mlbook.models import LinearClassifier
 
 __all__ = [
@@ -30,9 +32,6 @@ __all__ = [
     "sigmoid",
     "softmax",
 ]
-
-_MOST_CLASSES = 50
-_MOST_WEIGHTS = 2_500  # the Hessian has this many rows and columns
 
 
 def sigmoid(z: ArrayLike) -> Array:
@@ -63,7 +62,7 @@ class LogisticClassifier(LinearClassifier):
 
 
 @dataclass(frozen=True, eq=False)
-class SoftmaxClassifier(FrozenArrays):
+class SoftmaxClassifier(Fitted):
     """K linear scores. `weights` is d × K, and its column k belongs to `classes[k]`."""
 
     weights: Array
@@ -72,7 +71,7 @@ class SoftmaxClassifier(FrozenArrays):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The scores: one row a point and one column a class."""
-        return _checks.matrix(X, columns=len(self.weights)) @ self.weights + self.intercept
+        return self._inputs(X, len(self.weights)) @ self.weights + self.intercept
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """The softmax of each row of scores."""
@@ -88,7 +87,7 @@ class _Scorer(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class OneVsRestClassifier(FrozenArrays):
+class OneVsRestClassifier(Fitted):
     """K two-class models: `models[k]` tells `classes[k]` from the rest.
 
     They were fitted apart, so they give no joint probabilities.
@@ -99,6 +98,7 @@ class OneVsRestClassifier(FrozenArrays):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The scores: one row a point and one column a class."""
+        X = X if self._names is None else matched(X, self._names, len(self._names))
         return np.column_stack([model.decision_function(X) for model in self.models])
 
     def predict(self, X: ArrayLike) -> Labels:
@@ -106,6 +106,7 @@ class OneVsRestClassifier(FrozenArrays):
         return self.classes[self.decision_function(X).argmax(axis=1)]
 
 
+@remembers_columns
 def fit_logistic(
     X: ArrayLike, y: ArrayLike, *, lam: float = 0.0, intercept: bool = True
 ) -> LogisticClassifier:
@@ -114,16 +115,37 @@ def fit_logistic(
     With `lam=0`, separable classes have no best fit and raise ValueError, also when some points
     lie on the boundary. The limit is 2,500 features, or any number on 2,500 points or fewer.
     """
-    return LogisticClassifier(*_fit_two_classes(X, y, surrogates.Logistic, lam, intercept))
+
+    def loss(f: Array, y: Array) -> Array:
+        return losses.logistic(y * f)
+
+    def derivatives(f: Array, y: Array) -> tuple[Array, Array]:
+        wrong = sigmoid(-y * f)  # the probability given to the wrong class
+        return -y * wrong, wrong * sigmoid(y * f)
+
+    X, classes, y = _checks.two_class_data(X, y)
+    w, w0 = smooth.minimise(loss, derivatives, X, y[None], classes, lam, intercept)
+    return LogisticClassifier(w[:, 0], float(w0[0]), classes)
 
 
+@remembers_columns
 def fit_exponential(
     X: ArrayLike, y: ArrayLike, *, lam: float = 0.0, intercept: bool = True
 ) -> LinearClassifier:
     """Minimise the mean of e⁻ᶻ, plus λ‖w‖². Limits and refusals are those of `fit_logistic`."""
-    return LinearClassifier(*_fit_two_classes(X, y, surrogates.Exponential, lam, intercept))
+
+    def loss(f: Array, y: Array) -> Array:
+        return losses.exponential(y * f)
+
+    def derivatives(f: Array, y: Array) -> tuple[Array, Array]:
+        return -y * loss(f, y), loss(f, y)
+
+    X, classes, y = _checks.two_class_data(X, y)
+    w, w0 = smooth.minimise(loss, derivatives, X, y[None], classes, lam, intercept)
+    return LinearClassifier(w[:, 0], float(w0[0]), classes)
 
 
+@remembers_columns
 def fit_softmax(
     X: ArrayLike, y: ArrayLike, *, lam: float = 0.0, intercept: bool = True
 ) -> SoftmaxClassifier:
@@ -133,13 +155,27 @@ def fit_softmax(
     separable, or just one of them is, and that raises ValueError. The limits are 50 classes, and
     2,500 for (K − 1) times the number of features (or of points, if that is smaller).
     """
+
+    # f and y have one row a class and one column a point, and y is 1 for the true class only.
+    def loss(f: Array, y: Array) -> Array:
+        f = f - f.max(axis=0)
+        true, rivals = (y * f).sum(axis=0), ((1 - y) * np.exp(f)).sum(axis=0)
+        return np.log1p(np.expm1(true) + rivals) - true  # log Σ exp(f) − f_true, even when tiny
+
+    def derivatives(f: Array, y: Array) -> tuple[Array, Iterable[Array]]:
+        p = softmax(f.T).T
+        rivals = (1 - y) * p
+        slopes = rivals - y * rivals.sum(axis=0)  # p − y, even when p rounds to 1
+        return slopes, (p_j * p_k for p_j, p_k in combinations(p, 2))
+
     X = _checks.matrix(X)
-    names, positions = _few_classes(y, len(X))
-    loss = surrogates.CrossEntropy(positions, len(names))
-    weights, intercepts = _fit(X, names, positions, loss, lam, intercept)
-    return SoftmaxClassifier(weights.T @ loss.contrasts, intercepts @ loss.contrasts, names)
+    classes, positions = _checks.few_classes(y, len(X))
+    one_hot = np.eye(len(classes)).take(positions, axis=1)
+    W, w0 = smooth.minimise(loss, derivatives, X, one_hot, classes, lam, intercept)
+    return SoftmaxClassifier(W, w0, classes)
 
 
+@remembers_columns
 def fit_one_vs_rest(
     X: ArrayLike, y: ArrayLike, *, fit: Callable[[Array, Array], _Scorer] = fit_logistic
 ) -> OneVsRestClassifier:
@@ -149,13 +185,13 @@ def fit_one_vs_rest(
     `lambda X, y: fit_logistic(X, y, lam=0.01)`. The limit is 50 classes.
     """
     X = _checks.matrix(X)
-    names, positions = _few_classes(y, len(X))
+    names, positions = _checks.few_classes(y, len(X))
     if not callable(fit):
         raise ValueError(f"fit is {fit!r}, but it must be a function such as fit_logistic.")
     models = []
     for position, name in enumerate(names.tolist()):
         try:
-            model = fit(X, np.where(positions == position, 1, -1))
+            model = fit(X.copy(), np.where(positions == position, 1, -1))
         except ValueError as error:
             raise ValueError(f"In fit, for class {name!r} against the rest: {error}") from error
         if not hasattr(model, "decision_function"):
@@ -165,54 +201,3 @@ def fit_one_vs_rest(
             )
         models.append(model)
     return OneVsRestClassifier(tuple(models), names)
-
-
-def _few_classes(y: ArrayLike, rows: int) -> tuple[Labels, Indices]:
-    names, positions = _checks.classes(y, rows)
-    if len(names) > _MOST_CLASSES:
-        raise ValueError(
-            f"y holds {len(names):,} different labels, and the limit is {_MOST_CLASSES} classes. "
-            "Merge the rare ones or, if y is a quantity, use regression."
-        )
-    return names, positions
-
-
-def _fit_two_classes(
-    X: ArrayLike,
-    y: ArrayLike,
-    loss: Callable[[Array], surrogates.Surrogate],
-    lam: float,
-    intercept: bool,
-) -> tuple[Array, float, Labels]:
-    X = _checks.matrix(X)
-    names, signs = _checks.two_classes(y, len(X))
-    weights, intercepts = _fit(X, names, (signs > 0).astype(np.intp), loss(signs), lam, intercept)
-    return weights[0], float(intercepts[0]), names
-
-
-def _fit(
-    X: Array,
-    names: Labels,
-    positions: Indices,
-    loss: surrogates.Surrogate,
-    lam: float,
-    intercept: bool,
-) -> tuple[Array, Array]:
-    """A row of weights and an intercept for each of the K − 1 free scores."""
-    lam, rows = _checks.non_negative("lam", lam), len(names) - 1
-    if rows * min(X.shape) > _MOST_WEIGHTS:
-        raise ValueError(
-            f"X has shape {X.shape}, which with {len(names)} classes passes the limit of "
-            f"{_MOST_WEIGHTS:,} free weights. Use at most {_MOST_WEIGHTS // rows:,} features."
-        )
-    basis = whiten(X, lam, _checks.flag("intercept", intercept))
-    theta = np.zeros(rows * len(basis.features))
-    if len(theta):  # with no intercept and only zeros in X, there is nothing to choose
-        risk = LinearRisk(basis, loss, lam)
-        if lam > 0:
-            theta = newton.minimise(risk, risk.gradient_and_step, theta)
-        else:
-            separation.refuse_if_one_column_separates(X, names, positions, intercept)
-            theta = separation.minimise_or_refuse(risk, theta, names, positions)
-    table = theta.reshape(rows, len(basis.features))
-    return table @ basis.to_weights, table @ basis.to_intercept

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array
-from mlbook._frozen import FrozenArrays
+from mlbook._columns import Fitted, remembers_columns
+from mlbook._solvers.float32 import restore_collinearity
 
 __all__ = ["Standardiser", "fit_standardiser", "polynomial"]
 
@@ -20,8 +21,8 @@ _MOST_COLUMNS = 1_000_000
 def polynomial(X: ArrayLike, degree: int) -> Array:
     """Every monomial of degree 1 to `degree`, lowest first: x₁, x₂, x₁², x₁x₂, x₂², …
 
-    There is no constant column, since the fits add an intercept. The result may have up to a
-    million columns and 100 million entries.
+    There is no constant column, since the fits add an intercept. Nothing is fitted, so a data
+    frame is read by position. The result may have up to a million columns and 100 million entries.
     """
     X, degree = _checks.matrix(X), _checks.count("degree", degree)
     points, inputs = X.shape
@@ -32,6 +33,7 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
             f"of {_MOST_COLUMNS:,} columns or {_MOST_ENTRIES:,} entries. "
             "Lower the degree, or use kernels.Polynomial."
         )
+    X = restore_collinearity(X)
     columns: list[Array] = []
     previous: dict[tuple[int, ...], Array] = {(): np.ones(points)}
     for power in range(1, degree + 1):
@@ -48,16 +50,17 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Standardiser(FrozenArrays):
+class Standardiser(Fitted):
     """The map x ↦ (x − mean) / scale. Call it on training and test rows alike."""
 
     mean: Array
     scale: Array
 
     def __call__(self, X: ArrayLike) -> Array:
-        return (_checks.matrix(X, columns=len(self.mean)) - self.mean) / self.scale
+        return (restore_collinearity(self._inputs(X, len(self.mean))) - self.mean) / self.scale
 
 
+@remembers_columns
 def fit_standardiser(X: ArrayLike) -> Standardiser:
     """Learn each column's mean and standard deviation from the training rows `X`.
 

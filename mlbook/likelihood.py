@@ -16,9 +16,13 @@ __all__ = ["log_asymmetric_laplace", "log_bernoulli", "log_gaussian", "log_lapla
 def log_bernoulli(y: ArrayLike, p: ArrayLike) -> Array:
     """log p for heads (y = 1) and log(1 − p) for tails (y = 0). An impossible toss gets −∞.
 
-    `p` is one probability, or an array of them that broadcasts against `y`.
+    `p` is one probability, or an array of them that broadcasts against `y`. A column and a flat
+    list of the same length are paired, point by point. For every p against every y, make `p` a
+    column and `y` a row.
     """
     y, p = _checks.numbers("y", y), _checks.numbers("p", p)
+    if {y.shape, p.shape} == {(y.size,), (y.size, 1)} and y.size > 1:
+        y, p = y.ravel(), p.ravel()
     if any(a != b and 1 not in (a, b) for a, b in zip(y.shape[::-1], p.shape[::-1], strict=False)):
         raise ValueError(f"p has shape {p.shape} and y {y.shape}. Give one p, or one for each y.")
     if len(strays := y[(y != 0) & (y != 1)]):

@@ -1,7 +1,7 @@
 """How good a classifier is: confusion matrices, ROC curves and the cost of its errors.
 
-Labels are any sortable values, and the greater of two is the positive class. To make another
-class the positive one, pass `y == label`.
+Labels are any sortable values, and the greater of two is the positive class. An ordered
+`Categorical` keeps its own order. To make another class the positive one, pass `y == label`.
 """
 
 import math
@@ -138,9 +138,12 @@ def confusion_matrix(
     `classes` gives the rows and columns in order. Without it they are the labels that occur in
     `y` or in `predicted`, sorted.
     """
+    given = y, predicted
     y = _checks.labels(y)
     predicted = _checks.labels(predicted, "predicted", rows=len(y))
-    names = _labels_of_both(y, predicted) if classes is None else _distinct(classes)
+    names = (
+        _in_order(_labels_of_both(y, predicted), *given) if classes is None else _distinct(classes)
+    )
     size = len(names)
     if size > _MOST_CLASSES:
         raise ValueError(
@@ -205,6 +208,15 @@ def _labels_of_both(y: Labels, predicted: Labels) -> list[Any]:
         "they must use the same labels, all numbers or all strings. To turn scores into labels, "
         "use np.where(scores > threshold, positive, negative)."
     )
+
+
+def _in_order(names: list[Any], y: ArrayLike, predicted: ArrayLike) -> list[Any]:
+    """`names` in the order of `y`, or else of `predicted`, if that is an ordered Categorical."""
+    for ordered in map(_checks.as_ordered, (y, predicted)):
+        if ordered is not None:
+            rank = {label: k for k, label in enumerate(np.asarray(ordered.categories).tolist())}
+            return sorted(names, key=lambda label: rank.get(label, len(rank)))
+    return names
 
 
 def _distinct(classes: ArrayLike) -> list[Any]:

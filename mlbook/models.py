@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks
 from mlbook._checks import Array, Labels
-from mlbook._frozen import FrozenArrays
+from mlbook._columns import Fitted
 
 __all__ = ["ConvergenceError", "LinearClassifier", "LinearModel"]
 
@@ -17,7 +16,7 @@ class ConvergenceError(RuntimeError):
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel(FrozenArrays):
+class LinearModel(Fitted):
     """The function f(x) = wᵀx + w₀."""
 
     weights: Array
@@ -25,11 +24,11 @@ class LinearModel(FrozenArrays):
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) for each row of `X`."""
-        return _checks.matrix(X, columns=len(self.weights)) @ self.weights + self.intercept
+        return self._inputs(X, len(self.weights)) @ self.weights + self.intercept
 
 
 @dataclass(frozen=True, eq=False)
-class LinearClassifier(FrozenArrays):
+class LinearClassifier(Fitted):
     """Predicts `classes[1]` where the score f(x) = wᵀx + w₀ is positive, else `classes[0]`."""
 
     weights: Array
@@ -38,7 +37,7 @@ class LinearClassifier(FrozenArrays):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The score f(x) for each row of `X`."""
-        return _checks.matrix(X, columns=len(self.weights)) @ self.weights + self.intercept
+        return self._inputs(X, len(self.weights)) @ self.weights + self.intercept
 
     def predict(self, X: ArrayLike) -> Labels:
         """The label for each row of `X`."""

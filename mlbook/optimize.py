@@ -24,7 +24,7 @@ def gradient_descent(
     that grows is returned like any other, unless ‖w‖² overflows: that raises `ConvergenceError`.
     A path may hold at most 20 million numbers.
     """
-    w = _checks.numbers("start", start).copy()
+    w = _checks.numbers("start", start)
     step_size = _checks.positive("step_size", step_size)
     steps = _checks.count("steps", steps, least=0)
     if (steps + 1) * max(w.size, 1) > _LONGEST_PATH:
@@ -36,7 +36,7 @@ def gradient_descent(
     path[0] = w
     with np.errstate(over="ignore", invalid="ignore"):
         for step in range(1, steps + 1):
-            slope = np.asarray(gradient(w))
+            slope = np.asarray(gradient(w.copy()))  # a copy, since it may work in place
             if slope.shape != w.shape:
                 raise ValueError(
                     f"gradient returned shape {slope.shape} for w of shape {w.shape}. "
@@ -70,8 +70,7 @@ def logistic_descent(
     direction of largest margin on separable classes, and hop around the minimiser on others.
     The path and its limit are those of `gradient_descent`.
     """
-    X = _checks.matrix(X)
-    _, signs = _checks.two_classes(y, rows=len(X))
+    X, _, signs = _checks.two_class_data(X, y)
     normalised = _checks.flag("normalised", normalised)
     signed_rows = signs[:, None] * X  # z = signed_rows @ w
     if step_size is None:
@@ -93,10 +92,10 @@ def _unit_gradient(signed_rows: Array) -> Callable[[Array], Array]:
     """The same gradient, scaled to length 1."""
 
     def gradient(w: Array) -> Array:
-        # Past z = 745 sigmoid(−z) underflows to 0. Only the ratios of these pulls matter, so
-        # take logs and make the largest pull 1.
-        log_pulls = -np.logaddexp(0, signed_rows @ w)
-        slope = -np.exp(log_pulls - log_pulls.max()) @ signed_rows
+        # Past z = 745 sigmoid(−z) underflows to 0. Only the ratios between points matter, so
+        # take logs and scale the largest to 1.
+        log_sigmoids = -np.logaddexp(0, signed_rows @ w)
+        slope = -np.exp(log_sigmoids - log_sigmoids.max()) @ signed_rows
         return slope / (math.hypot(*slope) or 1.0)
 
     return gradient

@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook import _checks
-from mlbook._checks import Array, Indices
-from mlbook._solvers import margins
-from mlbook._solvers.margins import Solver
+from mlbook._checks import Array, Indices, Labels
+from mlbook._columns import remembers_columns
+from mlbook._solvers import interior_point, margins
+from mlbook._solvers.interior_point import KinkedLoss
 from mlbook.models import LinearClassifier
 
 __all__ = ["NotSeparableError", "SupportVectorMachine", "fit_hard_margin", "fit_soft_margin"]
@@ -43,6 +43,7 @@ class SupportVectorMachine(LinearClassifier):
         return 1 / length if length else math.inf
 
 
+@remembers_columns
 def fit_hard_margin(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> SupportVectorMachine:
     """Minimise ‖w‖² subject to yᵢf(xᵢ) ≥ 1 at every point.
 
@@ -50,19 +51,30 @@ def fit_hard_margin(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Su
     Classes that come within about 1e-9 of each feature's range count as touching. Just
     above that, rounding can leave the answer unproved, which raises `ConvergenceError`.
     """
+    X, classes, y = _checks.two_class_data(X, y)
+    centre = X.mean(axis=0) if _checks.flag("intercept", intercept) else np.zeros(X.shape[1])
 
-    def solve(X: Array, signs: Array) -> tuple[Array, float]:
-        if solution := margins.hard_margin(X, signs, intercept):
-            return solution
+    # The best w points along the shortest line between the convex hulls of the two classes.
+    centred = X - centre
+    w = margins.widest_direction(
+        centred, y, intercept, lambda cost: _soft_margin(X, y, cost, intercept)[0]
+    )
+    if w is None:
         boundary = "line or plane" if intercept else "line or plane through the origin"
         raise NotSeparableError(
             f"The classes in y overlap or touch: no {boundary} separates them, so there is no "
             "hard margin. Use fit_soft_margin, which lets points into the street at a price."
         )
 
-    return _fit(solve, X, y, intercept)
+    # Put the boundary midway between the classes, and scale f so that the nearest have z = 1.
+    scores = centred @ w
+    w0 = -(scores[y > 0].min() + scores[y < 0].max()) / 2 if intercept else 0.0
+    z = y * (scores + w0)
+    w, w0, z = w / z.min(), w0 / z.min(), z / z.min()
+    return _machine(w, float(w0 - centre @ w), z, X, classes)
 
 
+@remembers_columns
 def fit_soft_margin(
     X: ArrayLike, y: ArrayLike, *, slack_cost: float, intercept: bool = True
 ) -> SupportVectorMachine:
@@ -72,15 +84,23 @@ def fit_soft_margin(
     point lies on an edge of the street, a range of w₀ can be equally good, and this returns one.
     """
     slack_cost = _checks.positive("slack_cost", slack_cost)
-    solve = partial(margins.soft_margin, intercept=intercept, slack_cost=slack_cost)
-    return _fit(solve, X, y, intercept)
+    X, classes, y = _checks.two_class_data(X, y)
+    w, w0, z = _soft_margin(X, y, slack_cost, _checks.flag("intercept", intercept))
+    return _machine(w, w0, z, X, classes)
 
 
-def _fit(solve: Solver, X: ArrayLike, y: ArrayLike, intercept: bool) -> SupportVectorMachine:
-    X = _checks.matrix(X)
-    classes, signs = _checks.two_classes(y, rows=len(X))
-    centre = X.mean(axis=0) if _checks.flag("intercept", intercept) else np.zeros(X.shape[1])
-    w, w0, z = margins.on_working_set(solve, X - centre, signs)
+def _soft_margin(
+    X: Array, y: Array, slack_cost: float, intercept: bool
+) -> tuple[Array, float, Array]:
+    # The best ξᵢ is max(0, 1 − zᵢ), so this is ‖w‖² plus a hinge loss of each residual 1 − zᵢ.
+    hinge = KinkedLoss(left_slope=0, right_slope=slack_cost)
+    design = margins.orthogonal_design(X, intercept)
+    A = y[:, None] * design.matrix  # z = A @ θ, where θ holds w and w₀
+    theta, _ = interior_point.minimise(hinge, A, np.ones(len(X)), penalty=2 * design.is_weight)
+    return *design.weights_and_intercept(theta), A @ theta
+
+
+def _machine(w: Array, w0: float, z: Array, X: Array, classes: Labels) -> SupportVectorMachine:
     slacks = np.where(z < 1 - _NO_SLACK, 1 - z, 0.0)
     support = np.flatnonzero(z <= 1 + _ON_THE_EDGE)
-    return SupportVectorMachine(w, float(w0 - centre @ w), classes, slacks, support, X[support])
+    return SupportVectorMachine(w, w0, classes, slacks, support, X[support])

@@ -6,6 +6,7 @@ LAPACK is called directly, because scipy's wrappers cost more than a small probl
 import numpy as np
 from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
 
+from mlbook._batches import batches
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 
@@ -29,11 +30,6 @@ def squared_distances(A: Array, B: Array) -> Array:
     return cdist(A, B, "sqeuclidean")
 
 
-def batches(points: int, size: int = 4096) -> list[slice]:
-    """Runs of points short enough to stay in the processor's cache, so that time grows linearly."""
-    return [slice(start, start + size) for start in range(0, points, size)]
-
-
 def weighted_gram(features: Array, weights: Array) -> Array:
     """Σ weightᵢ·xᵢxᵢᵀ, where each point xᵢ is a column of `features`."""
     root = features * np.sqrt(weights)
@@ -49,13 +45,13 @@ def weighted_grams(features: Array, weights: Array) -> Array:
     grams = np.empty((len(weights), len(features), len(features)))
     grams[:, j, k] = grams[:, k, j] = sum(
         weights[:, part] @ (features[j, part] * features[k, part]).T
-        for part in batches(features.shape[1], 256)
+        for part in batches(features.shape[1], len(j))
     )
     return grams
 
 
-def shifted_factor(gram: Array, shift: float | Array) -> Array:
-    """Cholesky's L, with LLᵀ = `gram` + `shift`·I, in the lower half of the overwritten `gram`."""
+def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
+    """(`gram` + `shift`·I)⁻¹ `right`, by Cholesky's method. Overwrites `gram`."""
     gram.flat[:: len(gram) + 1] += shift
     factor, failed = dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)
     if failed:
@@ -63,9 +59,4 @@ def shifted_factor(gram: Array, shift: float | Array) -> Array:
             "Rounding errors in the Gram matrix outweigh the penalty. "
             "Standardise X, or make the penalty stronger."
         )
-    return factor
-
-
-def solve_shifted(gram: Array, shift: float | Array, right: Array) -> Array:
-    """(`gram` + `shift`·I)⁻¹ `right`. Overwrites `gram`."""
-    return dpotrs(shifted_factor(gram, shift), right, lower=True)[0]
+    return dpotrs(factor, right, lower=True)[0]

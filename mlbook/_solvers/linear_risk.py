@@ -1,13 +1,21 @@
 """Mean surrogate loss + λ‖w‖² of a linear classifier, in coordinates that suit Newton's method."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import helmert, lapack
 
+from mlbook._batches import batches
 from mlbook._checks import Array
-from mlbook._solvers.linear_algebra import batches, triangle, weighted_grams
-from mlbook._solvers.surrogates import Surrogate
+from mlbook._solvers.linear_algebra import triangle, weighted_grams
+
+# Both take the scores f and the targets y, with one column a point. The derivatives are the slope
+# for each score, and one curvature for each pair of classes: a point's Hessian in f is
+# Σ curvature · aaᵀ, where aᵀf is the difference between the scores of that pair.
+Loss = Callable[[Array, Array], Array]
+Derivatives = Callable[[Array, Array], tuple[Array, Iterable[Array]]]
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,9 @@ def whiten(X: Array, lam: float, intercept: bool) -> Basis:
     np.fill_diagonal(stacked[:, n:], (n * lam) ** 0.5)
     stacked /= sizes[:, None]
 
-    _, spreads, directions = np.linalg.svd(triangle(stacked.T) / n**0.5, full_matrices=False)
-    real = spreads > 1e-14 * d**0.5  # the rest come from constant or repeated columns
-    rotation = directions[real] / spreads[real, None]
+    _, s, Vt = np.linalg.svd(triangle(stacked.T) / n**0.5, full_matrices=False)
+    real = s > 1e-14 * d**0.5  # the rest come from constant or repeated columns
+    rotation = Vt[real] / s[real, None]
     if intercept:
         rotation = np.vstack([rotation, np.zeros(d)])
     features, to_weights = rotation @ columns, rotation / sizes
@@ -54,36 +62,48 @@ def whiten(X: Array, lam: float, intercept: bool) -> Basis:
 
 
 class LinearRisk:
-    """A function of θ, which is flat and holds one set of coordinates for each row of scores."""
+    """A function of θ, which is flat and holds one set of coordinates for each free score.
 
-    def __init__(self, basis: Basis, loss: Surrogate, lam: float) -> None:
-        self.features, self.loss = basis.features, loss
-        self.width, self.n = basis.features.shape
-        self.rows = loss.pairs.shape[1]
+    A constant added to all K scores changes nothing, so only K − 1 of them are free. The rows of
+    `contrasts` are an orthonormal basis of the score vectors that sum to zero.
+    """
+
+    def __init__(
+        self, loss: Loss, derivatives: Derivatives, basis: Basis, y: Array, lam: float
+    ) -> None:
+        self.loss, self.derivatives, self.features, self.y = loss, derivatives, basis.features, y
+        self.contrasts = self.pairs = np.ones((1, 1))
+        if len(y) > 1:
+            self.contrasts = helmert(len(y))
+            self.pairs = np.array([a - b for a, b in combinations(self.contrasts.T, 2)])
+        self.rows, (self.width, self.n) = len(self.contrasts), basis.features.shape
         self.penalty_root = lam**0.5 * basis.to_weights
         self.penalty_hessian = 2 * self.penalty_root @ self.penalty_root.T
         # The Hessian is Σ aaᵀ ⊗ block: one block for each pair of classes, and the penalty's.
-        outers = [*(loss.pairs[:, :, None] * loss.pairs[:, None] / self.n), np.eye(self.rows)]
+        outers = [*(self.pairs[:, :, None] * self.pairs[:, None] / self.n), np.eye(self.rows)]
         self.outers = np.reshape(outers, (len(outers), -1)).T
 
+    def coordinates(self, theta: Array) -> Array:
+        """One row for each of the scores, free or not."""
+        return self.contrasts.T @ theta.reshape(self.rows, -1)
+
     def losses(self, theta: Array) -> Array:
-        table = theta.reshape(self.rows, -1)
-        each = [self.loss.losses(table @ self.features[:, part], part) for part in batches(self.n)]
-        return np.concatenate(each)
+        return self.loss(self.coordinates(theta) @ self.features, self.y).ravel()
 
     def __call__(self, theta: Array) -> float:
         penalised = theta.reshape(self.rows, -1) @ self.penalty_root
         return float(self.losses(theta).sum() / self.n + np.vdot(penalised, penalised))
 
     def gradient_and_hessian(self, theta: Array) -> tuple[Array, Array]:
-        table = theta.reshape(self.rows, -1)
-        gradient = 2 * table @ self.penalty_root @ self.penalty_root.T
-        blocks = np.zeros((len(self.loss.pairs) + 1, self.width, self.width))
+        gradient = 2 * theta.reshape(self.rows, -1) @ self.penalty_root @ self.penalty_root.T
+        blocks = np.zeros((len(self.pairs) + 1, self.width, self.width))
         blocks[-1] = self.penalty_hessian
-        for part in batches(self.n):
+        for part in batches(self.n, width=64):  # about 4,000 points, which stay in the cache
             features = self.features[:, part]
-            slopes, curvatures = self.loss.derivatives(table @ features, part)
-            gradient += slopes @ features.T / self.n
+            slopes, curvatures = self.derivatives(
+                self.coordinates(theta) @ features, self.y[:, part]
+            )
+            gradient += self.contrasts @ (slopes @ features.T) / self.n
             blocks[:-1] += weighted_grams(features, np.array([*curvatures]))
         hessian = self.outers @ blocks.reshape(len(blocks), -1)
         hessian = hessian.reshape(self.rows, self.rows, self.width, self.width).swapaxes(1, 2)
@@ -93,15 +113,15 @@ class LinearRisk:
         gradient, hessian = self.gradient_and_hessian(theta)
         factor, failed = lapack.dpotrf(hessian)
         if failed or lapack.dpocon(factor, hessian.trace())[0] < 1e-15:
-            factor = self._careful_factor(theta)
+            factor = self._factor_by_qr(theta)
         return gradient, lapack.dpotrs(factor, -gradient)[0]
 
-    def _careful_factor(self, theta: Array) -> Array:
+    def _factor_by_qr(self, theta: Array) -> Array:
         """R with RᵀR = H, found without forming H: slower, but it loses half as many digits."""
-        _, curvatures = self.loss.derivatives(theta.reshape(self.rows, -1) @ self.features)
+        _, curvatures = self.derivatives(self.coordinates(theta) @ self.features, self.y)
         roots = [
             np.kron(pair, triangle((self.features * np.sqrt(curvature / self.n)).T))
-            for pair, curvature in zip(self.loss.pairs, curvatures, strict=True)
+            for pair, curvature in zip(self.pairs, curvatures, strict=True)
         ]
         roots.append(np.kron(np.eye(self.rows), 2**0.5 * self.penalty_root.T))
         floor = 1e-11 * max(np.abs(root).max() for root in roots)

@@ -1,4 +1,4 @@
-"""Damped Newton: jump to the bottom of the local parabola, and pull back if that overshoots."""
+"""Damped Newton: step to the minimum of the local parabola, and halve a step that overshoots."""
 
 from collections.abc import Callable
 
@@ -26,13 +26,13 @@ def minimise(
         if value < good_enough:
             return point
         gradient, step = gradient_and_step(point)
-        decrement = abs(float(gradient @ step))  # twice the fall that the parabola promises
+        decrement = abs(float(gradient @ step))  # twice the fall that the parabola predicts
         if decrement <= 1e-12 * value + _NEGLIGIBLE**2:
             # A last step doubles the correct digits, unless it is only rounding noise.
             return point + step if objective(point + step) <= value * (1 + 1e-12) else point
         if lower := _line_search(objective, point, value, step, decrement):
             point, value = lower
-        elif decrement <= 1e-7 * value + _NEGLIGIBLE:  # rounding hides what little is left
+        elif decrement <= 1e-7 * value + _NEGLIGIBLE:  # what is left is below the rounding
             return point
         else:
             break
@@ -52,7 +52,7 @@ def _line_search(
         length = 0.5**halvings
         trial = point + length * step
         trial_value = objective(trial)
-        if value - trial_value > 0.55 * decrement:  # more than promised: the slope goes on
+        if value - trial_value > 0.55 * decrement:  # a larger fall than predicted, so try further
             further = trial + length * step
             if (further_value := objective(further)) < trial_value:
                 return further, further_value

@@ -1,24 +1,29 @@
 """Can floats express the optimum of a ridge or lasso problem? If that is in doubt, warn.
 
-Raw powers of x are huge and nearly dependent, and the penalty λ·Σ|wⱼ|ᵖᵒʷᵉʳ hardly restrains them.
+Raw powers of x are huge and nearly dependent, and the penalty λ·Σ|wⱼ|ᵖᵒʷᵉʳ hardly limits them.
 A good fit gives them large terms that cancel, and the rounding of each term stays behind.
 """
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
 from mlbook._checks import Array
 from mlbook._solvers.linear_algebra import triangle
 from mlbook._solvers.scaling import ScaledProblem
+from mlbook.models import LinearModel
 
 
-def warn_if_in_doubt(problem: ScaledProblem, lams: Array, weights: Array, power: int) -> None:
-    """`weights` has one row for each of `lams`."""
+def warn_if_in_doubt(
+    problem: ScaledProblem, lams: Array, models: Sequence[LinearModel], power: int
+) -> None:
+    """`models` has one fit for each of `lams`."""
     with np.errstate(over="ignore"):
-        doubtful = [
-            *_with_blurred_predictions(problem, lams, weights, power),
-            *with_hidden_directions(problem, lams, power),
+        doubtful = with_hidden_directions(problem, lams[lams > 0], power) + [
+            lam
+            for lam, model in zip(lams, models, strict=True)
+            if lam > 0 and _rounding_changes_objective(problem, lam, model, power)
         ]
     if doubtful:
         warnings.warn(
@@ -26,30 +31,29 @@ def warn_if_in_doubt(problem: ScaledProblem, lams: Array, weights: Array, power:
             f"dependent that rounding may keep the fit from its optimum at lam={max(doubtful):g}. "
             "Standardise them. For powers of x, standardise x before taking the powers.",
             RuntimeWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
 
 
-def _with_blurred_predictions(
-    problem: ScaledProblem, lams: Array, weights: Array, power: int
-) -> list[float]:
-    """The λ at which rounding the predictions could add a millionth to the objective."""
-    unit, found = problem.y_scale, []
-    blurs = (np.abs(weights) @ (problem.rounding * problem.scale) / unit) ** 2
-    for row in np.flatnonzero(blurs > 1e-12):
-        r = problem.y - problem.model(weights[row], problem.y_mean).predict(problem.X)
-        penalty = len(r) * lams[row] * np.sum(np.abs(weights[row]) ** power)
-        if blurs[row] > 1e-6 * (np.sum((r / unit) ** 2) + penalty / unit / unit):
-            found.append(lams[row])
-    return found
+def _rounding_changes_objective(
+    problem: ScaledProblem, lam: float, model: LinearModel, power: int
+) -> bool:
+    """Whether rounding the predictions could add a millionth to the objective."""
+    unit, sizes = problem.y_scale, np.abs(model.weights[problem.used])
+    error = (sizes @ (problem.rounding * problem.scale) / unit) ** 2
+    if error <= 1e-12:
+        return False
+    r = problem.y - model.predict(problem.X)
+    penalty = len(r) * lam * np.sum(sizes**power)
+    return bool(error > 1e-6 * (np.sum((r / unit) ** 2) + penalty / unit / unit))
 
 
 def with_hidden_directions(problem: ScaledProblem, lams: Array, power: int) -> list[float]:
     """The λ too weak to rule out a combination of columns that is lost in their rounding."""
     noise = 1000 * problem.rounding
-    # Below its limit, λ puts next to no price on a weight that makes a column's noise count.
+    # Below its limit, λ allows a weight so large that the column's rounding affects the fit.
     limits = (noise * problem.scale) ** power * problem.y_scale ** (2 - power) / len(problem.y)
-    if lams.min() >= limits.max():
+    if lams.min(initial=np.inf) >= limits.max():
         return []
     # Exact copies of a point or a column hide nothing, nor do more columns than points can use.
     Z = np.unique(problem.Z, axis=0)
@@ -58,7 +62,7 @@ def with_hidden_directions(problem: ScaledProblem, lams: Array, power: int) -> l
     columns, limits = triangle(Z[:, chosen] / noise[chosen]), limits[chosen]
 
     def hides_one(lam: float) -> bool:
-        restraint = np.diag((lam / np.maximum(limits, 1e-6 * lam)) ** (1 / power))
-        return bool(np.linalg.svd(np.vstack([columns, restraint]), compute_uv=False)[-1] < 1)
+        penalty = np.diag((lam / np.maximum(limits, 1e-6 * lam)) ** (1 / power))
+        return bool(np.linalg.svd(np.vstack([columns, penalty]), compute_uv=False)[-1] < 1)
 
     return [lam for lam in lams[lams < limits[0]] if hides_one(lam)]

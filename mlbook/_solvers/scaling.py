@@ -5,14 +5,17 @@ factorisation shrinks n rows to at most p, and an SVD of those shows which colum
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dgejsv
 
 from mlbook import _checks
 from mlbook._checks import Array, Indices
+from mlbook._solvers.float32 import restore_collinearity
 from mlbook._solvers.linear_algebra import triangle
-from mlbook.models import LinearModel
+from mlbook.models import ConvergenceError, LinearModel
 
 _EPSILON = np.finfo(float).eps
 _LARGEST = 1e280  # leaves room to add up and combine such values
@@ -22,8 +25,8 @@ _LARGEST = 1e280  # leaves room to add up and combine such values
 class ScaledProblem:
     """A regression of (y − y_mean) / y_scale on Z = (X − mean) / scale, with unit columns.
 
-    Z = U·diag(singular)·directions, and `target` is Uᵀ times the scaled y. So for weights v on Z,
-    the sum of squared residuals is ‖target − singular·(directions @ v)‖² plus a constant.
+    `svd` is the U, s and Vᵀ of Z, and `target` the scaled y. Both are rotated onto at most p + 1
+    rows, which changes no sum of squared residuals.
     """
 
     X: Array
@@ -36,15 +39,36 @@ class ScaledProblem:
     rounding: Array  # the share of each column of Z that may be rounding error
     y_mean: float
     y_scale: float
-    singular: Array
-    directions: Array
+    svd: tuple[Array, Array, Array]
     target: Array
 
-    def model(self, used_weights: Array, at_mean: float) -> LinearModel:
-        """The model with these weights on the used columns, and this value at the mean of X."""
+    def model(self, used_weights: Array, at_mean: float | None = None) -> LinearModel:
+        """The model with these weights, whose value at the mean of X is `at_mean` or the mean y."""
         weights = np.zeros(len(self.mean))
         weights[self.used] = used_weights
-        return LinearModel(weights, float(at_mean - self.mean @ weights))
+        level = self.y_mean if at_mean is None else at_mean
+        return LinearModel(weights, float(level - self.mean @ weights))
+
+    @cached_property
+    def unscaled_svd(self) -> tuple[Array, Array, Array]:
+        """`svd` with the columns in the caller's units, in which ridge's penalty is measured."""
+        # Jacobi's SVD stays accurate when the columns' lengths differ by many powers of ten. It
+        # needs the longest first. LAPACK could sort them, but would wake every BLAS thread.
+        U, s, Vt = self.svd
+        order = np.argsort(-self.scale)
+        columns = (s[:, None] * Vt * self.scale).T[order]
+        s, V, rotation, scaling, _, failed = dgejsv(columns, joba=0, jobr=0, jobp=0)
+        if failed:
+            raise ConvergenceError("The ridge solver's SVD failed. Standardise the features.")
+        return U @ rotation, s * (scaling[0] / scaling[1]), V[np.argsort(order)].T
+
+    def refined(self, w: Array, shrinkage: Array) -> Array:
+        """Ridge's w after a step of iterative refinement: long columns magnify V's rounding."""
+        U, s, Vt = self.svd
+        predictions = U @ (s * (Vt @ (self.scale * w)))
+        U, s, Vt = self.unscaled_svd
+        error = s * (shrinkage * (U.T @ self.target)) - U.T @ predictions
+        return w + Vt.T @ (shrinkage * error)
 
 
 def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem:
@@ -52,17 +76,17 @@ def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem
     X, y = _checks.regression_data(X, y)
     intercept = _checks.flag("intercept", intercept)
     columns = np.empty((X.shape[1] + 1, len(y)))
-    columns[:-1], columns[-1] = X.T, y
+    columns[:-1], columns[-1] = restore_collinearity(X).T, y
     mean, scale, rounding = _standardise(columns, intercept)
     used = np.flatnonzero(rounding[:-1] < 1)
     if len(used) < X.shape[1]:
         columns = columns[[*used, -1]]
 
     R = triangle(columns.T)
-    U, singular, directions = np.linalg.svd(R[:, :-1], full_matrices=False)
+    U, s, Vt = np.linalg.svd(R[:, :-1], full_matrices=False)
     # A direction is real if it is longer than rounding, in the data or in the SVD, could make it.
-    noise = np.abs(directions) @ rounding[used] + singular[:1] * 8 * _EPSILON
-    real = singular > noise
+    noise = np.abs(Vt) @ rounding[used] + s[:1] * 8 * _EPSILON
+    real = s > noise
     return ScaledProblem(
         X=X,
         y=y,
@@ -74,9 +98,8 @@ def scaled_problem(X: ArrayLike, y: ArrayLike, intercept: bool) -> ScaledProblem
         rounding=rounding[used],
         y_mean=mean[-1],
         y_scale=scale[-1],
-        singular=singular[real],
-        directions=directions[real],
-        target=(R[:, -1] @ U)[real],
+        svd=(U[:, real], s[real], Vt[real]),
+        target=R[:, -1],
     )
 
 

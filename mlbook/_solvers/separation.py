@@ -1,7 +1,7 @@
 """Does an unpenalised classifier have a best fit?
 
 Not if some change of the weights helps one point and harms none: more of it is then always better.
-A linear programme settles the question, but an ordinary fit proves its own case far more cheaply.
+A linear programme answers the question, but an ordinary fit usually answers it more cheaply.
 """
 
 import math
@@ -45,34 +45,34 @@ def minimise_or_refuse(risk: LinearRisk, start: Array, names: Labels, positions:
         raise
     if risk(theta) < one_mistake:
         raise _refusal("the classes are separable")
-    if not _is_in_a_bowl(risk, theta):
+    if not _has_minimum_nearby(risk, theta):
         _refuse_if_separable(risk.features, risk.losses(theta), names, positions)
     return theta
 
 
-def _is_in_a_bowl(risk: LinearRisk, theta: Array) -> bool:
+def _has_minimum_nearby(risk: LinearRisk, theta: Array) -> bool:
     """Whether the curvature at θ is sure to turn the risk upwards in every direction.
 
-    At a distance t the curvature of these losses keeps at least the share exp(−reach · t), so along
-    any ray the slope eventually gains curvature / reach.
+    At a distance t the curvature of these losses keeps at least the share exp(−decay · t), so along
+    any ray the slope eventually gains curvature / decay.
     """
     gradient, hessian = risk.gradient_and_hessian(theta)
-    reach = 2 * np.sqrt(np.square(risk.features).sum(axis=0).max())
-    return bool(np.linalg.eigvalsh(hessian)[0] / reach > np.linalg.norm(gradient) + 1e-13)
+    decay = 2 * np.sqrt(np.square(risk.features).sum(axis=0).max())
+    return bool(np.linalg.eigvalsh(hessian)[0] / decay > np.linalg.norm(gradient) + 1e-13)
 
 
 def _refuse_if_separable(features: Array, losses: Array, names: Labels, positions: Indices) -> None:
-    # Zoom in on the contested points, so that a far outlier does not make them all look tied.
-    contested = np.vstack([features.T[losses > 1e-6], 1e-4 * np.eye(len(features))])
-    points = np.asarray(np.linalg.solve(triangle(contested).T, features).T, dtype=float)
+    # Whiten by the points that still have a loss, or a far outlier would make them look tied.
+    with_loss = np.vstack([features.T[losses > 1e-6], 1e-4 * np.eye(len(features))])
+    points = np.asarray(np.linalg.solve(triangle(with_loss).T, features).T, dtype=float)
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
-    margins = _harmless_margins(points, positions, len(names))
+    margins = _largest_margins(points, positions, len(names))
     if margins.max() > 1000 * _TIE:
         point, rival = np.unravel_index(margins.argmax(), margins.shape)
         raise _refusal_for_pair(names, positions[point], rival)
 
 
-def _harmless_margins(points: Array, positions: Indices, class_count: int) -> Array:
+def _largest_margins(points: Array, positions: Indices, class_count: int) -> Array:
     """Each point's lead over each class, with the greatest total that leaves no lead negative."""
     from scipy.optimize import linprog
 

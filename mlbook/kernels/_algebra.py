@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array
+from mlbook._columns import matched, names_of
 
 MOST_POINTS = 6_000  # their Gram matrix takes 288 MB
 MOST_FEATURES = 1_000
@@ -28,8 +29,8 @@ class Kernel(ABC):
 
     def __call__(self, A: ArrayLike, B: ArrayLike | None = None) -> Array:
         """The matrix of k(a, b). `k(A)` is short for `k(A, A)`."""
-        A = _checks.matrix(A, "A")
-        B = A if B is None else _checks.matrix(B, "B", columns=A.shape[1])
+        names, A = names_of(A), _checks.matrix(A, "A")
+        B = A if B is None else matched(B, names, A.shape[1], "B")
         if len(A) * len(B) > MOST_POINTS**2:
             raise ValueError(
                 f"A Gram matrix of {len(A):,} by {len(B):,} points passes the limit of "
@@ -88,7 +89,7 @@ class Kernel(ABC):
     def _features(self, X: Array) -> Array | None:
         """The table Φ with K = ΦΦᵀ, if it is known and has at most `MOST_FEATURES` columns.
 
-        Many tables would do. The first row of `X` settles which, and should be a training point.
+        Φ is not unique. The first row of `X` chooses one, and should be a training point.
         """
         return None
 
@@ -121,13 +122,13 @@ class Custom(Kernel):
         return False
 
     def _gram(self, A: Array, B: Array) -> Array:
-        A, B = A.copy(), B.copy()  # the function may write to its arguments
+        # The function gets copies, since it may write to its arguments.
         if self.pointwise:
-            values = [[self.function(a, b) for b in B] for a in A]
+            values = [[self.function(a.copy(), b.copy()) for b in B] for a in A]
             gram = _checks.numbers("kernel(A, B)", np.array(values))
             gram = gram.reshape(len(A), -1)  # on one feature, (a - b) ** 2 is a list of one
         else:
-            gram = _checks.numbers("kernel(A, B)", self.function(A, B)).copy()
+            gram = _checks.numbers("kernel(A, B)", self.function(A.copy(), B.copy())).copy()
         if gram.shape != (len(A), len(B)):
             raise ValueError(
                 f"{self} gave shape {gram.shape} for {len(A)} by {len(B)} points, but it must "

@@ -5,33 +5,29 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook import _checks
+from mlbook._batches import in_batches
 from mlbook._checks import Array, Indices, Labels
-from mlbook._frozen import FrozenArrays
+from mlbook._columns import Fitted
 from mlbook.classification import sigmoid
 from mlbook.kernels._algebra import Kernel
 
-_ENTRIES_AT_A_TIME = 250_000
-
 
 @dataclass(frozen=True, eq=False)
-class _Expansion(FrozenArrays):
+class _Expansion(Fitted):
     kernel: Kernel
     points: Array
     alpha: Array
-    # w = Σ αᵢφ(xᵢ), where the fit found it directly: far from the origin, the sum has no digits.
+    # w = Σ αᵢφ(xᵢ), if the fit found it directly: far from the origin, the sum cancels.
     _weights: Array | None = field(default=None, kw_only=True, repr=False)
 
-    def _sum_of_bumps(self, X: ArrayLike) -> Array:
-        X = _checks.matrix(X, columns=self.points.shape[1])
+    def _kernel_sum(self, X: ArrayLike) -> Array:
+        X = self._inputs(X, self.points.shape[1])
         points, alpha = self.points[self.alpha != 0], self.alpha[self.alpha != 0]
         if not len(points):
             return np.zeros(len(X))
-        rows = max(1, _ENTRIES_AT_A_TIME // len(points if self._weights is None else self._weights))
-        parts = (X[start : start + rows] for start in range(0, len(X), rows))
-        if self._weights is None:
-            return np.concatenate([alpha @ self.kernel(points, part) for part in parts])
-        return np.concatenate([self._explicit_features(part) @ self._weights for part in parts])
+        if (w := self._weights) is None:
+            return in_batches(lambda x: alpha @ self.kernel(points, x), X, len(points))
+        return in_batches(lambda x: self._explicit_features(x) @ w, X, len(w))
 
     def _explicit_features(self, X: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -47,7 +43,7 @@ class KernelModel(_Expansion):
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) for each row of `X`."""
-        return self._sum_of_bumps(X)
+        return self._kernel_sum(X)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +54,7 @@ class KernelLogisticClassifier(_Expansion):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The score f(x) for each row of `X`."""
-        return self._sum_of_bumps(X)
+        return self._kernel_sum(X)
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """One row a point and one column a class: sigmoid(−f(x)), then sigmoid(f(x))."""
@@ -91,7 +87,7 @@ class KernelSVM(_Expansion):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The score f(x) for each row of `X`."""
-        return self._sum_of_bumps(X) + self.intercept
+        return self._kernel_sum(X) + self.intercept
 
     def predict(self, X: ArrayLike) -> Labels:
         """The label for each row of `X`."""

@@ -1,14 +1,26 @@
 """The caller's data in the form that training wants, and the way back to the caller's units."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array, Labels
+from mlbook._columns import Names, matched, names_of
 from mlbook.features import Standardiser, fit_standardiser
 from mlbook.networks._shapes import MOST_VALUES
 
 _MOST_CLASSES = 1000
+
+
+class Layout(NamedTuple):
+    """How many columns X and y must have, and their names. None allows any."""
+
+    inputs: int | None = None
+    outputs: int | None = None
+    input_names: Names = None
+    target_names: Names = None
 
 
 class StandardisedData:
@@ -18,12 +30,16 @@ class StandardisedData:
         self, X: ArrayLike, y: ArrayLike, loss: str, validation: tuple[ArrayLike, ArrayLike] | None
     ) -> None:
         self.classes = None if loss == "squared" else _classes(y, loss)
-        x, targets = as_columns(X, y, loss, self.classes)
+        x, targets = as_columns(X, y, loss, self.classes, Layout())
+        # A single target has no order to get wrong, so it may have any name.
+        self.layout = Layout(
+            len(x), len(targets), names_of(X), names_of(y) if len(targets) > 1 else None
+        )
         # A column that is nearly always 0, like a corner pixel, has so small a deviation that its
         # rare values would swamp the other inputs. So no value is scaled to beyond ±3.
         usual = fit_standardiser(x.T)
-        reach = np.abs(x.T - usual.mean).max(axis=0)
-        self._inputs = Standardiser(usual.mean, np.maximum(usual.scale, reach / 3))
+        largest = np.abs(x.T - usual.mean).max(axis=0)
+        self._inputs = Standardiser(usual.mean, np.maximum(usual.scale, largest / 3))
         self._y_mean, self.y_scale = np.zeros(len(targets)), 1.0
         if loss == "squared":
             # All outputs share one scale: one each would change their weights in the loss.
@@ -38,9 +54,7 @@ class StandardisedData:
                     f"validation is of type {type(validation).__name__}, but it must be a pair "
                     "(X, y) of rows held out from training."
                 )
-            held_out = as_columns(
-                *validation, loss, self.classes, len(x), len(targets), "validation "
-            )
+            held_out = as_columns(*validation, loss, self.classes, self.layout, "validation ")
             self.validation = self._standardise(*held_out)
 
     def weight_units(self, layers: int) -> list[Array]:
@@ -84,15 +98,14 @@ def as_columns(
     y: ArrayLike,
     loss: str,
     classes: Labels | None,
-    inputs: int | None = None,
-    outputs: int | None = None,
+    layout: Layout,
     prefix: str = "",
 ) -> tuple[Array, Array]:
     """Inputs and targets with one column a point, the targets in the form that the loss takes."""
-    table = _checks.matrix(X, f"{prefix}X", inputs)
+    table = matched(X, layout.input_names, layout.inputs, f"{prefix}X")
     if classes is None:
         try:
-            targets = _checks.matrix(y, f"{prefix}y", outputs)
+            targets = matched(y, layout.target_names, layout.outputs, f"{prefix}y")
         except ValueError as error:
             if "real numbers" not in str(error):
                 raise

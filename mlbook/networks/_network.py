@@ -5,20 +5,21 @@ formula h⁽ˡ⁾ = ψ(W⁽ˡ⁾h⁽ˡ⁻¹⁾ + b⁽ˡ⁾).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook import _checks
+from mlbook._batches import batches, in_batches
 from mlbook._checks import Array, Labels
-from mlbook._frozen import FrozenArrays
+from mlbook._columns import Fitted, Names
 from mlbook.networks import _data, _shapes
 from mlbook.networks._parts import ACTIVATIONS, LOSSES, softmax
 
 
 @dataclass(frozen=True, eq=False)
-class Network(FrozenArrays):
+class Network(Fitted):
     """A network that predicts numbers.
 
     Each layer has a matrix in `weights`, with one row a unit, and a vector in `biases`.
@@ -28,6 +29,7 @@ class Network(FrozenArrays):
     weights: Sequence[Array]
     biases: Sequence[Array]
     activations: Sequence[str]
+    _target_names: Names = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         weights, biases = _shapes.layers(self.weights, self.biases)
@@ -37,13 +39,17 @@ class Network(FrozenArrays):
 
     def forward(self, X: ArrayLike) -> list[Array]:
         """Every layer from the input h⁽⁰⁾ to the output h⁽ᴸ⁾, each with one row a point."""
-        x = _checks.matrix(X, columns=self.weights[0].shape[1]).T.copy()
+        x = self._inputs(X, self.weights[0].shape[1]).T.copy()
         return [h.T for h in forward_pass(self.weights, self.biases, self.activations, x)]
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) for each row of `X`: a vector, or one column an output if there are several."""
-        outputs = self.forward(X)[-1]
+        outputs = self._outputs(X).T
         return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+
+    def _outputs(self, X: ArrayLike) -> Array:
+        x = self._inputs(X, self.weights[0].shape[1]).T
+        return last_layer(self.weights, self.biases, self.activations, x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +71,7 @@ class NetworkClassifier(Network):
         return softmax(self._class_scores(X)).T
 
     def _class_scores(self, X: ArrayLike) -> Array:
-        scores = self.forward(X)[-1].T
+        scores = self._outputs(X)
         # The softmax of (0, f) is (1 − sigmoid(f), sigmoid(f)).
         return np.vstack([np.zeros_like(scores), scores]) if len(scores) == 1 else scores
 
@@ -79,6 +85,14 @@ def forward_pass(
         a += b[:, None]
         h.append(ACTIVATIONS[name].function(a))
     return h
+
+
+def last_layer(
+    weights: Sequence[Array], biases: Sequence[Array], activations: Sequence[str], x: Array
+) -> Array:
+    """The outputs alone, so the hidden layers are never held for all the points at once."""
+    width = max(map(len, biases))
+    return in_batches(lambda X: forward_pass(weights, biases, activations, X.T)[-1].T, x.T, width).T
 
 
 def backward_pass(
@@ -108,8 +122,14 @@ def backpropagate(
     loss = _checks.choice("loss", loss, LOSSES)
     inputs, outputs = network.weights[0].shape[1], len(network.biases[-1])
     names = _data.classes_of_outputs(outputs, loss, getattr(network, "classes", None))
-    x, targets = _data.as_columns(X, y, loss, names, inputs, outputs)
-    h = forward_pass(network.weights, network.biases, network.activations, x)
-    return backward_pass(
-        network.weights, network.activations, h, LOSSES[loss].slope(h[-1], targets)
-    )
+    layout = _data.Layout(inputs, outputs, network._names, network._target_names)
+    x, targets = _data.as_columns(X, y, loss, names, layout)
+    weights, biases, activations = network.weights, network.biases, network.activations
+    gradient = [np.zeros_like(part) for part in (*weights, *biases)]
+    for rows in batches(x.shape[1], max(map(len, biases))):
+        h = forward_pass(weights, biases, activations, x[:, rows])
+        slope = LOSSES[loss].slope(h[-1], targets[:, rows])
+        by_weights, by_biases = backward_pass(weights, activations, h, slope)
+        for total, part in zip(gradient, by_weights + by_biases, strict=True):
+            total += part * (slope.shape[1] / x.shape[1])
+    return gradient[: len(weights)], gradient[len(weights) :]

@@ -1,4 +1,4 @@
-"""Training: step against the gradient, one batch at a time, and keep watch on the loss."""
+"""Training: step against the gradient, one batch at a time, and record the loss."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,10 +11,16 @@ from mlbook import _checks
 from mlbook._checks import Array
 from mlbook.models import ConvergenceError
 from mlbook.networks import _data, _shapes
-from mlbook.networks._network import Network, NetworkClassifier, backward_pass, forward_pass
+from mlbook.networks._network import (
+    Network,
+    NetworkClassifier,
+    backward_pass,
+    forward_pass,
+    last_layer,
+)
 from mlbook.networks._parts import LOSSES, OPTIMISERS
 
-_DIVERGED = 1000  # a training loss this many times its first value is no passing spike
+_DIVERGED = 1000  # a training loss this many times its first value means divergence
 
 
 class Trainer:
@@ -132,7 +138,7 @@ class Trainer:
         self._parameters -= self._learning_rate * self._optimiser.direction(gradient)
 
     def _mean_loss(self, x: Array, y: Array) -> float:
-        outputs = forward_pass(self._weights, self._biases, self._activations, x)[-1]
+        outputs = last_layer(self._weights, self._biases, self._activations, x)
         return float(self._loss.value(outputs, y).mean()) * self._data.y_scale**2
 
     def _record(self, epoch: int) -> None:
@@ -154,9 +160,10 @@ class Trainer:
 
     def _freeze(self, weights: list[Array], biases: list[Array]) -> Network:
         weights, biases = self._data.in_given_units(weights, biases)
-        if self._data.classes is None:
-            return Network(weights, biases, self._activations)
-        return NetworkClassifier(weights, biases, self._activations, self._data.classes)
+        classes, (_, _, inputs, targets) = self._data.classes, self._data.layout
+        if classes is None:
+            return Network(weights, biases, self._activations, _names=inputs, _target_names=targets)
+        return NetworkClassifier(weights, biases, self._activations, classes, _names=inputs)
 
 
 def fit_network(

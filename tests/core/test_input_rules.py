@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import mlbook
-from mlbook import kernels, networks, optimize, selection
+from mlbook import kernels, networks, optimize, regression, selection
 
 CORE = [
     f"mlbook.{module.name}"
@@ -58,7 +58,7 @@ X.flags.writeable = Y.flags.writeable = False
 
 
 def public_fits():
-    """Each fit that learns from X and y, with its hyperparameters filled in."""
+    """Each fit, with its hyperparameters filled in."""
     for module in map(importlib.import_module, CORE):
         for name in filter(lambda name: name.startswith("fit_"), module.__all__):
             function = getattr(module, name)
@@ -66,20 +66,32 @@ def public_fits():
             settings = {key: SETTINGS[key] for key in SETTINGS.keys() & parameters}
             if "fit" in parameters:
                 settings["fit"] = partial(parameters["fit"].default, lam=0.1)
-            if list(parameters)[:2] == ["X", "y"]:
-                yield name, partial(function, **settings)
+            yield name, partial(function, **settings)
     for loss in "logistic", "cross_entropy":
         yield f"fit_network, {loss}", partial(networks.fit_network, loss=loss, epochs=3)
 
 
-FITS = dict(public_fits())
-CLASSIFIERS = {name: fit for name, fit in FITS.items() if hasattr(fit(X, Y), "decision_function")}
+ALL_FITS = dict(public_fits())
+FITS = {name: fit for name, fit in ALL_FITS.items() if "y" in inspect.signature(fit).parameters}
+FITS |= {
+    f"{name}, zero_one": partial(FITS[name], loss="zero_one")
+    for name in ("fit_neighbours", "fit_tree", "fit_forest")
+}
+WITHOUT_Y = {name: fit for name, fit in ALL_FITS.items() if name not in FITS}
+CLASSIFIERS = {
+    name: fit for name, fit in FITS.items() if getattr(fit(X, Y), "classes", None) is not None
+}
 every_fit = pytest.mark.parametrize("fit", FITS.values(), ids=FITS)
 every_classifier = pytest.mark.parametrize("fit", CLASSIFIERS.values(), ids=CLASSIFIERS)
 
 
 def scores(model, points=X):
-    return getattr(model, "decision_function", model.predict)(points)
+    """The first of these that the model gives."""
+    for method in "decision_function", "log_density", "transform", "__call__":
+        if hasattr(model, method):
+            return getattr(model, method)(points)
+    is_classifier = getattr(model, "classes", None) is not None
+    return model.predict_proba(points) if is_classifier else model.predict(points)
 
 
 def arrays_in(value):
@@ -95,6 +107,39 @@ def arrays_in(value):
 def test_the_search_finds_fits_of_every_kind():
     assert {"fit_lasso", "fit_kernel_ridge", "fit_network"} <= FITS.keys() - CLASSIFIERS.keys()
     assert {"fit_softmax", "fit_hard_margin", "fit_kernel_svm"} <= CLASSIFIERS.keys()
+    assert {"fit_standardiser", "fit_k_means", "fit_pca"} <= WITHOUT_Y.keys()
+
+
+FRAME = pd.DataFrame(X, columns=["a", "b"])
+OF_X_ALONE = WITHOUT_Y | {name: partial(fit, y=Y) for name, fit in FITS.items()}
+OF_X_ALONE["ridge_path"] = lambda X: regression.ridge_path(X, Y, lams=[0, 1])[1]
+OF_X_ALONE["lasso_path"] = lambda X: regression.lasso_path(X, Y, lams=[0, 0.1])[1]
+OF_X_ALONE["Trainer"] = lambda X: networks.Trainer(X, Y).best_model
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("fit", OF_X_ALONE.values(), ids=OF_X_ALONE)
+def test_the_same_names_match_by_name_and_others_by_position_with_a_warning(fit):
+    model, expected = fit(FRAME), pytest.approx(scores(fit(X)))
+    assert scores(model, FRAME[["b", "a"]]) == expected
+    assert scores(model, X) == expected
+    assert scores(fit(X), FRAME) == expected
+    with pytest.warns(UserWarning, match="column 'b' where 'a' was expected"):
+        assert scores(model, FRAME.set_axis(["b", "c"], axis=1)) == expected
+
+
+@pytest.mark.parametrize("fit", WITHOUT_Y.values(), ids=WITHOUT_Y)
+def test_a_fit_with_no_targets_keeps_the_rules_too(fit):
+    table = X.copy()
+    model = fit(table)
+    table[2, 1] = np.nan
+    assert scores(model) == pytest.approx(scores(fit(X.astype(np.uint8).tolist())))
+    assert not any(array.flags.writeable for array in arrays_in(model))
+    for call in fit, partial(scores, model):
+        with pytest.raises(ValueError, match=r"X\[2, 1\] is nan"):
+            call(table)
+    with pytest.raises(ValueError, match="needs 2 column"):
+        scores(model, X[:, 0])
 
 
 @every_fit
@@ -220,6 +265,15 @@ def test_the_greater_label_is_the_positive_class(fit, y):
 
 
 @every_classifier
+def test_an_ordered_categorical_keeps_its_order(fit):
+    labels = pd.Categorical.from_codes(Y.astype(int), ["low", "high", "unused"], ordered=True)
+    for given in labels, pd.Series(labels), pd.DataFrame({"y": labels}):
+        model = fit(X, given)
+        assert model.classes.tolist() == ["low", "high"]
+        assert scores(model) == pytest.approx(scores(fit(X, Y)))
+
+
+@every_classifier
 def test_labels_that_cannot_be_classes_are_refused(fit):
     for labels, message in [
         (["a"] * 8, "one class only, 'a'"),
@@ -243,6 +297,11 @@ def test_the_core_imports_no_plotting_widget_or_table_library():
     assert "mlbook.regression" in loaded
     unwanted = {"matplotlib", "ipywidgets", "IPython", "pandas", "sklearn", "scipy.stats"}
     assert not loaded & unwanted
+
+
+def test_the_checks_and_losses_need_numpy_alone():
+    script = "import sys, mlbook.losses; print('scipy' in sys.modules or 'pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 @pytest.mark.parametrize(

@@ -350,10 +350,9 @@ def test_too_many_points_are_refused_before_the_gram_matrix_is_allocated(fit):
     assert peak_memory(refused) < 2e6
 
 
-@each_fit
-def test_five_thousand_points_are_within_the_limit(fit):
-    points, labels = moons(5000)
-    model = fit(points, labels, kernel=RBF(0.5))
+def test_six_thousand_points_are_within_the_limit():
+    points, labels = moons(6000)
+    model = SVM(points, labels, kernel=RBF(0.5))
     assert np.mean(np.sign(scores(model, points)) == labels) > 0.9
 
 

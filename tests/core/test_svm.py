@@ -11,7 +11,6 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.svm import SVC
 
 from mlbook import features, losses
-from mlbook._solvers import margins
 from mlbook.svm import NotSeparableError, fit_hard_margin, fit_soft_margin
 
 FOUR_POINTS = [[0.0], [1.0], [3.0], [4.0]]
@@ -197,20 +196,6 @@ def test_only_support_vectors_matter(fit):
     assert len(model.support) < len(X) / 4
     again = fit(model.support_vectors, y[model.support])
     np.testing.assert_allclose(again.weights, model.weights, rtol=1e-6)
-
-
-@both_fits
-def test_large_tables_are_solved_on_a_small_share_of_their_points(fit, monkeypatch):
-    sizes = []
-
-    def recording(solver):
-        return lambda X, *rest, **options: sizes.append(len(X)) or solver(X, *rest, **options)
-
-    for name in ("hard_margin", "soft_margin"):
-        monkeypatch.setattr(margins, name, recording(getattr(margins, name)))
-    X, y = sample(n=100_000, d=20)
-    assert (fit(X, y).predict(X) == y).mean() > 0.999
-    assert 0 < sum(sizes) < len(X) / 2
 
 
 @both_fits

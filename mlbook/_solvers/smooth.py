@@ -1,0 +1,46 @@
+"""Fit a linear classifier to a smooth loss: whiten the features, then use Newton's method."""
+
+import numpy as np
+
+from mlbook import _checks
+from mlbook._checks import Array, Labels
+from mlbook._solvers import newton, separation
+from mlbook._solvers.float32 import restore_collinearity
+from mlbook._solvers.linear_risk import Derivatives, LinearRisk, Loss, whiten
+
+_MOST_WEIGHTS = 2_500  # the Hessian has this many rows and columns
+
+
+def minimise(
+    loss: Loss,
+    derivatives: Derivatives,
+    X: Array,
+    y: Array,
+    classes: Labels,
+    lam: float,
+    intercept: bool,
+) -> tuple[Array, Array]:
+    """The weights and intercepts of least mean loss + λ‖w‖², with one column for each row of `y`.
+
+    `y` is one row of signs, or a one-hot table with one row a class.
+    """
+    lam, free_scores = _checks.non_negative("lam", lam), len(classes) - 1
+    if free_scores * min(X.shape) > _MOST_WEIGHTS:
+        raise ValueError(
+            f"X has shape {X.shape}, which with {len(classes)} classes passes the limit of "
+            f"{_MOST_WEIGHTS:,} free weights. "
+            f"Use at most {_MOST_WEIGHTS // free_scores:,} features."
+        )
+    basis = whiten(restore_collinearity(X), lam, _checks.flag("intercept", intercept))
+    if not len(basis.features):  # with no intercept and only zeros in X, there is nothing to choose
+        return np.zeros((X.shape[1], len(y))), np.zeros(len(y))
+    risk = LinearRisk(loss, derivatives, basis, y, lam)
+    theta = np.zeros(free_scores * len(basis.features))
+    if lam > 0:
+        theta = newton.minimise(risk, risk.gradient_and_step, theta)
+    else:
+        positions = y.argmax(axis=0) if len(y) > 1 else (y[0] > 0).astype(np.intp)
+        separation.refuse_if_one_column_separates(X, classes, positions, intercept)
+        theta = separation.minimise_or_refuse(risk, theta, classes, positions)
+    table = risk.coordinates(theta)
+    return (table @ basis.to_weights).T, table @ basis.to_intercept
