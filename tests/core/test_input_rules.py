@@ -18,7 +18,8 @@ from mlbook import kernels, networks, optimize, regression, selection
 CORE = [
     f"mlbook.{module.name}"
     for module in pkgutil.iter_modules(mlbook.__path__)
-    if not module.name.startswith("_") and module.name not in {"cli", "exercises", "labs"}
+    if not module.name.startswith("_")
+    and module.name not in {"cli", "exercises", "homework", "labs", "problems"}
 ]
 SETTINGS = {
     "covariance": "full",
