@@ -1,11 +1,15 @@
 """What a check says, whatever the exercise."""
 
 import math
+import subprocess
+import sys
+from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from mlbook.exercises import Chapter
+from mlbook.exercises import Chapter, _limits
 
 
 @pytest.fixture
@@ -37,6 +41,10 @@ def cubes_in_place(r):
         lambda renamed: renamed * renamed * renamed,
         lambda r: np.sign(r) * np.exp(3 * np.log(abs(r))),
         cubes_in_place,
+        lambda r: (r**3).astype(object),
+        lambda r: np.array([Fraction(value) ** 3 for value in r]),
+        lambda r: pd.Series(r, dtype=object) ** 3,
+        lambda r: r**3 + 0j,
     ],
 )
 def test_any_correct_solution_passes_every_time(chapter, attempt):
@@ -60,6 +68,14 @@ def test_any_correct_solution_passes_every_time(chapter, attempt):
         (lambda r: math.pow(r, 3), "numpy's functions take arrays"),
         (lambda r: r ^ 3, "`**`"),
         (lambda r: r * ..., "still waiting"),
+        (lambda r: r[::-1] ** 3, "order is reversed"),
+        (lambda r: (r**3).astype(str), "should be made of numbers"),
+        (lambda r: sys.exit(), "calls exit()"),
+        (lambda r: float(input("r? ")), "calls input()"),
+        (lambda r: np.broadcast_to(1, (10**6, 10**6)), "far too large"),
+        (lambda r: [range(10**12)], "far too large"),
+        (lambda r: 10**5000, "far too large"),
+        (lambda r: np.ones((10**8, 10**8)), "far more memory"),
         (lambda r: r[5], "lambda r: r[5]"),
     ],
 )
@@ -111,3 +127,84 @@ def test_a_listed_mistake_that_raises_is_not_blamed_for_other_errors_of_its_type
     check = made._exercises["gram"].check
     assert check(lambda X: X.T @ X.T).text.endswith("Transpose.")
     assert not check(lambda X: X.reshape(7)).text.endswith("Transpose.")
+
+
+LOOPS = {
+    "plain": "while True: pass",
+    "printing": "while True: print(r)",
+    "in a helper": "def helper():\n  while True: r[0] += 0\n helper()",
+    "except Exception": "while True:\n  try: r = r + 0\n  except Exception: pass",
+    "bare except": "while True:\n  try:\n   while True: r = r + 0\n  except: pass",
+    "asking again": "while True:\n  try: return int(input())\n  except: print('Again')",
+}
+
+
+@pytest.mark.parametrize("body", LOOPS.values(), ids=LOOPS)
+def test_an_endless_loop_is_stopped_and_named(chapter, body, monkeypatch, capsys):
+    monkeypatch.setattr(_limits, "SECONDS", 0.05)
+    names, tracer = {}, sys.gettrace()
+    exec(f"def cube(r):\n {body}", names)
+    assert "endless loop" in reply(chapter, names["cube"])
+    assert capsys.readouterr().out.count("\n") < 200
+    assert sys.gettrace() is tracer
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
+def test_an_array_that_would_fill_the_memory_is_refused_only_during_the_check(chapter):
+    size = _limits.MEMORY_BYTES + 2**28
+    assert "far more memory" in reply(chapter, lambda r: np.empty(size, bool)[:1])
+    assert np.empty(size, bool).size == size
+
+
+def test_check_returns_whether_it_is_solved(chapter):
+    def cube(r):
+        return r**power
+
+    power = 3
+    assert chapter.check(cube).reply == "cube is right."
+    assert chapter.check(cube)
+    power = 2
+    assert not chapter.check(cube)
+
+
+def check_against(solution, *cases):
+    solution.__doc__ = "The task."
+    made = Chapter()
+    made.exercise(cases=cases)(solution)
+    return lambda attempt: made._exercises[solution.__name__].check(attempt).text
+
+
+@pytest.mark.parametrize("X", [np.ones((3, 1)), np.ones((3, 2))])
+def test_missing_brackets_are_not_taken_for_a_missing_transpose(X):
+    case = {"X": X, "y": np.ones(3), "w": np.ones(X.shape[1]), "w0": 1.0}
+    check = check_against(lambda X, y, w, w0: y * (X @ w + w0), case)
+    told = check(lambda X, y, w, w0: y * X @ w + w0)
+    assert "brackets round all that y should multiply" in told and "transpose" not in told
+    assert "brackets" not in check(lambda X, y, w, w0: w0 * X @ y)
+
+
+def test_each_item_of_a_pair_gets_advice():
+    check = check_against(lambda r: (r, r.sum()), {"r": np.array([1.0, 3.0])})
+    assert "wrong order" in check(lambda r: (r.sum(), r))
+    assert "item 1 of the result. Every value is 2 times" in check(lambda r: (2 * r, r.sum()))
+    assert "is right." in check(lambda r: np.array([r, r.sum()], dtype=object))
+
+
+def test_words_are_compared_in_full():
+    check = check_against(lambda n: np.array(["a"] * n), {"n": 30})
+    assert check(lambda n: ["a"] * n).endswith("is right.")
+    assert not check(lambda n: np.array(["a"] * (n - 1) + ["b"])).endswith("is right.")
+
+
+def test_checking_imports_numpy_alone():
+    code = """
+import importlib, sys, numpy
+before = set(sys.modules)
+from mlbook import _chapter_files
+for name in CHAPTERS:
+    chapter = importlib.import_module("mlbook.exercises." + name[3:]).chapter
+    assert all("right" in each.check(each.solution).text for each in chapter._exercises.values())
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+""".replace("CHAPTERS", "['00_start_here', '05_margins']")
+    found = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True)
+    assert set(found.stdout.split()) <= {"mlbook", "numpy"}

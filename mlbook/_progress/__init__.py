@@ -1,12 +1,16 @@
 """What a student has done in the whole book. docs/progress.md describes the file."""
 
 import os
-import sys
 from functools import cache
 from pathlib import Path
 
 from mlbook._progress.file import ProgressFile
 from mlbook._progress.record import Progress
+from mlbook._shell import running_shell
+
+__all__ = ["Progress", "ProgressFile", "current"]
+
+_FOLDER_AT_IMPORT = Path.cwd()
 
 
 @cache
@@ -15,8 +19,5 @@ def current() -> Progress:
     if os.environ.get("MLBOOK_PROGRESS") == "off":
         return Progress()
     # A kernel starts in its notebook's folder, and remembers that whatever os.chdir does later.
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    shell = running_shell()
     return ProgressFile(Path(shell.starting_dir if shell else _FOLDER_AT_IMPORT))
-
-
-_FOLDER_AT_IMPORT = Path.cwd()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import threading
 import time
 from typing import Any
 
@@ -25,30 +26,35 @@ class Progress:
     def __init__(self) -> None:
         self.notice = ""  # what the student should know about how this is being kept
         self._sections: Sections = {}
+        self._lock = threading.Lock()  # a kernel may answer its widgets from another thread
 
     def read(self, section: str) -> dict[str, Any]:
         """The section's values by key, oldest first."""
-        self._sync()
-        entries = sorted(self._sections.get(section, {}).items(), key=lambda item: item[1]["time"])
+        with self._lock:
+            self._sync()
+            entries = sorted(self._sections.get(section, {}).items(), key=lambda e: e[1]["time"])
         return {key: _copy(entry["value"]) for key, entry in entries if entry["value"] is not None}
 
     def write(self, section: str, key: str, value: Any) -> None:
         """Keep a value. None hides the key from `read`, also after an older copy is restored."""
-        self._sync()
-        entries = self._sections.setdefault(section, {})
-        # The entry that this replaces may come from a computer whose clock is ahead.
-        now = max(time.time(), entries[key]["time"] + 0.001 if key in entries else 0)
-        entries[key] = {"time": now, "value": _copy(value)}
-        self._sync()
+        with self._lock:
+            self._sync()
+            entries = self._sections.setdefault(section, {})
+            # The entry that this replaces may come from a computer whose clock is ahead.
+            now = max(time.time(), entries[key]["time"] + 0.001 if key in entries else 0)
+            entries[key] = {"time": now, "value": _copy(value)}
+            self._sync()
 
     def download(self) -> str:
-        self._sync()
-        return dumps(self._sections)
+        with self._lock:
+            self._sync()
+            return dumps(self._sections)
 
     def restore(self, content: str | bytes) -> None:
         """Merge in what `download` gave. Raises a ValueError that says why if it cannot."""
-        self._sections = merge(self._sections, loads(content))
-        self._sync()
+        with self._lock:
+            self._sections = merge(self._sections, loads(content))
+            self._sync()
 
     def _sync(self) -> None:
         """Where a subclass merges with its storage."""

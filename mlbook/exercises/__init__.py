@@ -7,7 +7,8 @@ import sys
 
 from mlbook.exercises._chapter import Chapter
 from mlbook.exercises._loading import ChapterImporter, use_book
+from mlbook.exercises._report import Result
 
-__all__ = ["Chapter", "use_book"]
+__all__ = ["Chapter", "Result", "use_book"]
 
 sys.meta_path.append(ChapterImporter())

@@ -1,41 +1,86 @@
-"""Compare an answer with the expected one, put it in words, and guess what went wrong."""
+"""What a function returned or raised: in a plain form, compared with another, and put in words."""
 
 import re
-import traceback
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 _MOST_ENTRIES_SHOWN = 16
 
-_ADVICE_ON_ERRORS = {
-    "truth value of an array": "`if`, `and`, `max` and `min` take one number at a time. For "
-    "arrays, use np.where, np.maximum, np.minimum or a loop. Join tests as `(a > 0) & (b > 0)`.",
-    "converted to a scalar index": "An index or an axis must be a whole number. If you wrote "
-    "np.max(a, b), you want np.maximum(a, b), which compares entry by entry.",
-    "can be converted to Python scalars": "`math` functions and `float` take one number. "
-    "numpy's functions take arrays.",
-    "could not be broadcast": "Print each array's `.shape`. `*` works entry by entry, and `@` is "
-    "the matrix product.",
-    "mismatch in its core dimension": "In A @ B, A needs as many columns as B has rows. Print "
-    "both shapes: a `.T` may be missing.",
-    "'ellipsis'": "A `...` is still waiting for your code.",
-    "for ^": "In Python a power is written `**`, not `^`.",
-    "bitwise_xor": "In Python a power is written `**`, not `^`.",
-}
+
+@dataclass(frozen=True)
+class Failure:
+    """A call that gave no result. `kind` is an exception's name, or empty if we stopped it."""
+
+    kind: str
+    message: str
+    line: str = ""
+    advice: str = ""
+
+
+def plain(value: Any, most_entries: float = np.inf) -> Any:
+    """The value with numpy's usual types in place of pandas', Fraction and object dtype.
+
+    Raises OverflowError, before making any copy, if it has more than `most_entries` entries.
+    """
+    entries = 0
+    for size in _sizes(value):
+        if (entries := entries + size) > most_entries:
+            raise OverflowError
+    return _plain(value)
+
+
+def _sizes(value: Any) -> Iterator[int]:
+    if hasattr(value, "__array__"):
+        yield int(np.size(value))
+    elif isinstance(value, range | str | bytes | set):
+        yield len(value)
+    elif isinstance(value, tuple | list | dict):
+        yield len(value)
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _sizes(part)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        if array.dtype.kind == "O":
+            parts = _plain(array.tolist())
+            return parts if numbers(parts) is None else np.asarray(parts)[()]
+        return (array.real if array.dtype.kind == "c" and not array.imag.any() else array)[()]
+    if isinstance(value, tuple | list | range):
+        parts = [_plain(part) for part in value]
+        return tuple(parts) if isinstance(value, tuple) else parts
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, int) and abs(value) < 2**63:
+        return value
+    return float(value) if isinstance(value, Real | Decimal) else value
 
 
 def same(answer: Any, expected: Any, tolerance: float) -> bool:
-    if isinstance(answer, Exception) or isinstance(expected, Exception):
+    if isinstance(answer, Failure) or isinstance(expected, Failure):
         return type(answer) is type(expected) and _gist(answer) == _gist(expected)
-    if isinstance(expected, tuple | list):
-        return _length(answer) == len(expected) and all(
+    if isinstance(expected, Mapping):
+        return (
+            isinstance(answer, Mapping)
+            and answer.keys() == expected.keys()
+            and all(same(answer[key], part, tolerance) for key, part in expected.items())
+        )
+    ours, theirs = numbers(expected), numbers(answer)
+    if isinstance(expected, tuple | list) or (ours is None and length(expected) is not None):
+        return length(answer) == len(expected) and all(
             same(part, wanted, tolerance) for part, wanted in zip(answer, expected, strict=True)
         )
-    ours, theirs = _numbers(expected), _numbers(answer)
     if ours is None or theirs is None:
+        if isinstance(expected, str | set):
+            return length(answer) is None and bool(answer == expected)
         return ours is theirs and show(answer) == show(expected)
-    if ours.shape != theirs.shape and not (ours.ndim == 0 and theirs.size == 1):
+    if not shapes_agree(theirs, ours):
         return False
     return np.allclose(theirs, ours, rtol=tolerance, atol=tolerance / 1000, equal_nan=True)
 
@@ -55,61 +100,8 @@ def show(value: Any, digits: int = 4) -> str:
     return getattr(value, "__name__", repr(value)[:200])
 
 
-def describe_error(error: Exception, student_file: str | None) -> str:
-    calls = traceback.extract_tb(error.__traceback__)
-    own = [call for call in calls if call.filename == student_file and call.line]
-    lines = [f"{type(error).__name__}: {error}"]
-    lines += [f"Line {call.lineno}: {call.line}" for call in own[-1:]]
-    lines += [advice for sign, advice in _ADVICE_ON_ERRORS.items() if sign in str(error)][:1]
-    return "\n".join(lines)
-
-
-def diagnose(answers: list[Any], expected: list[Any], failed: int, tolerance: float) -> str | None:
-    """A slip that could happen in any exercise. `failed` is the first case that went wrong."""
-    answer, wanted = answers[failed], expected[failed]
-    if isinstance(wanted, tuple):
-        if _length(answer) != len(wanted):
-            return f"Return {len(wanted)} things, separated by commas, as the docstring lists them."
-        pairs = enumerate(zip(answer, wanted, strict=True), start=1)
-        wrong = [str(place) for place, pair in pairs if not same(pair[0], pair[1], tolerance)]
-        if len(wrong) < len(wanted):
-            return f"Part of it is right. Look again at item {' and '.join(wrong)} of the result."
-        return None
-    ours, theirs = _numbers(wanted), _numbers(answer)
-    if ours is None:
-        return None
-    if theirs is None:
-        return f"That is a {type(answer).__name__}, and the result should be made of numbers."
-    if ours.shape != theirs.shape and not (ours.ndim == 0 and theirs.size == 1):
-        return (
-            f"The result should be {_shape_in_words(ours)}, and yours is {_shape_in_words(theirs)}."
-        )
-    if not np.isfinite(theirs).all() and np.isfinite(ours).all():
-        return "nan or inf means an overflow, a division by zero, or the logarithm of zero or less."
-    return _constant_factor(answers, expected, tolerance)
-
-
-def _constant_factor(answers: list[Any], expected: list[Any], tolerance: float) -> str | None:
-    parts = [
-        (_numbers(answer), _numbers(wanted))
-        for answer, wanted in zip(answers, expected, strict=True)
-    ]
-    pairs = [(a, b) for a, b in parts if a is not None and b is not None and a.size == b.size]
-    if len(pairs) < len(parts):
-        return None
-    theirs, ours = (np.concatenate(side, axis=None) for side in zip(*pairs, strict=True))
-    # With one nonzero value, any wrong answer would be "a multiple" of it.
-    if np.count_nonzero(ours) < 2 or not np.isfinite([theirs, ours]).all():
-        return None
-    factor = theirs @ ours / (ours @ ours)
-    if factor == 0 or not same(theirs, factor * ours, tolerance):
-        return None
-    if np.isclose(factor, -1):
-        return "The size is right and the sign is reversed. Check the order of a subtraction."
-    return f"Every value is {factor:.4g} times what it should be. Check the constant in front."
-
-
-def _numbers(value: Any) -> Any:
+def numbers(value: Any) -> Any:
+    """The value as an array of floats, or None if it is not made of numbers."""
     try:
         array = np.asarray(value)
     except ValueError:
@@ -117,15 +109,15 @@ def _numbers(value: Any) -> Any:
     return array.astype(float) if array.dtype.kind in "biuf" else None
 
 
-def _length(value: Any) -> int | None:
+def shapes_agree(answer: Any, expected: Any) -> bool:
+    return answer.shape == expected.shape or (expected.ndim == 0 and answer.size == 1)
+
+
+def length(value: Any) -> int | None:
     is_sequence = isinstance(value, tuple | list) or np.ndim(value) > 0
     return len(value) if is_sequence else None
 
 
-def _shape_in_words(array: Any) -> str:
-    return "a single number" if array.ndim == 0 else f"an array of shape {array.shape}"
-
-
-def _gist(error: Exception) -> list[str]:
+def _gist(failure: Failure) -> list[str]:
     """Its message without shapes and numbers, which vary with how a slip is written."""
-    return re.findall(r"[a-z]+", str(error).lower())
+    return [failure.kind, *re.findall(r"[a-z]+", failure.message.lower())]

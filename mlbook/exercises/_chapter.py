@@ -1,16 +1,20 @@
 """A chapter's exercises and predictions, and how far the student has got with them."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
-from IPython.display import display
-
-from mlbook._display import display_with_still
-from mlbook.exercises._exercise import Case, Exercise, Function
-from mlbook.exercises._prediction import Prediction, PredictionForm
-from mlbook.exercises._report import Report, Status
+from mlbook.exercises._attempt import Function, is_stub
+from mlbook.exercises._exercise import Case, Exercise
+from mlbook.exercises._prediction import Prediction
+from mlbook.exercises._report import Report, Result, Status, show_report
+from mlbook.exercises._standing import Standing
 
 _Solution = TypeVar("_Solution", bound=Function)
+_Item = TypeVar("_Item")
+_DEFINITION = re.compile(r"^\s*def\s+(\w+)", re.M)
 
 
 class Chapter:
@@ -19,33 +23,48 @@ class Chapter:
     def __init__(self) -> None:
         self._exercises: dict[str, Exercise] = {}
         self._predictions: dict[str, Prediction] = {}
-        self._statuses: dict[str, Status] = {}
-        self._forms: dict[str, PredictionForm] = {}
+        self._standing = Standing(self._exercises, self._predictions)
+        self._checked: dict[str, Function] = {}
+        self._forms: dict[str, Any] = {}
         self._progress_display: Any = None
 
-    def check(self, function: Function) -> None:
+    def check(self, function: Function) -> Result:
         """Try your function on a few cases and say how it went. Its name picks the exercise."""
-        if not callable(function):
-            raise ValueError("Give check the function itself, with no brackets after its name.")
-        name = getattr(function, "__name__", "")
-        report = _look_up(self._exercises, name, "exercise").check(function)
-        self._statuses[name] = report.status
-        display(report)
-        self._update_progress()
+        name = name_of(function)
+        exercise = look_up(self._exercises, name, "exercise")
+        self._checked[name] = function
+        if is_stub(function):  # as in a fresh copy of the notebook, so what is kept stays
+            report = exercise.check(function)
+            if self._standing.statuses()[name] is Status.SOLVED:
+                report = replace(
+                    report, text=f"{report.text}\nYou solved it before, and that counts."
+                )
+        else:
+            self._set_solved(name, False)  # first, in case the kernel does not survive the check
+            report = exercise.check(function)
+            self._set_solved(name, report.status is Status.SOLVED)
+        show_report(self._standing.with_notice(report))
+        return Result(report.status is Status.SOLVED, report.text)
 
     def predict(self, name: str) -> None:
         """Ask the question called `name`. The reasons stay hidden until you have chosen."""
-        prediction = _look_up(self._predictions, name, "prediction")
+        from mlbook.exercises._forms import PredictionForm
+
+        prediction = look_up(self._predictions, name, "prediction")
         if name not in self._forms:
-            self._forms[name] = PredictionForm(form=prediction.form())
-            self._forms[name].observe(lambda _: self._update_progress(), "chosen")
-        display_with_still(
-            self._forms[name], prediction.still(), "prediction", name=name, **prediction.facts()
-        )
+            self._forms[name] = PredictionForm(prediction, partial(self._choose, name))
+        self._forms[name].show(name, self._standing.choices().get(name), self._standing.notice)
 
     def progress(self) -> None:
-        """Show which exercises you have solved since the kernel started. It keeps up to date."""
-        self._progress_display = display(self._progress(), display_id=True)
+        """Show what you have solved and predicted. It keeps up to date.
+
+        On the book's opening page, it adds every chapter, with buttons to download and restore.
+        """
+        self._progress_display = show_report(self._progress(), display_id=True)
+        if self._standing.chapter.startswith("00_"):
+            from mlbook.exercises._overview import Overview
+
+            Overview(on_restore=self._refresh).show()
 
     def exercise(
         self,
@@ -84,26 +103,51 @@ class Chapter:
         self._predictions[name] = Prediction(question, choices, answer)
 
     def _progress(self) -> Report:
-        statuses = {name: self._statuses.get(name, Status.NOT_STARTED) for name in self._exercises}
-        solved = list(statuses.values()).count(Status.SOLVED)
-        lines = [f"Exercises solved: {solved} of {len(statuses)}"]
-        lines += [f"{status.mark} {name}: {status.words}" for name, status in statuses.items()]
-        if self._predictions:
-            made = sum(form.chosen is not None for form in self._forms.values())
-            lines.append(f"Predictions made: {made} of {len(self._predictions)}")
-        overall = Status.SOLVED if solved == len(statuses) else Status.NOT_STARTED
-        return Report(overall, "\n".join(lines))
+        return self._standing.summary()
 
-    def _update_progress(self) -> None:
+    def _set_solved(self, name: str, solved: bool) -> None:
+        self._standing.set_solved(name, solved)
+        self._refresh()
+
+    def _choose(self, name: str, choice: str) -> str:
+        self._standing.choose(name, choice)
+        self._refresh()
+        return self._standing.notice
+
+    def _refresh(self) -> None:
         if self._progress_display is not None:
             self._progress_display.update(self._progress())
+
+    def _after_cell(self, cell: Any, names: Mapping[str, Any]) -> None:
+        """An exercise whose cell fails before it gets to the check is no longer solved."""
+        if cell is None or cell.success:
+            return
+        for name in self._exercises.keys() & _DEFINITION.findall(cell.info.raw_cell):
+            function: Any = names.get(name)
+            is_unchecked = function is not self._checked.get(name) and not is_stub(function)
+            if cell.error_before_exec or is_unchecked:
+                self._set_solved(name, False)
+
+
+def watch_cells(chapter: Chapter, shell: Any) -> None:
+    shell.events.register("post_run_cell", lambda cell: chapter._after_cell(cell, shell.user_ns))
 
 
 def exercises_of(chapter: Chapter) -> Mapping[str, Exercise]:
     return chapter._exercises
 
 
-def _look_up(known: Mapping[str, Any], name: str, kind: str) -> Any:
+def standing_of(chapter: Chapter) -> Standing:
+    return chapter._standing
+
+
+def name_of(function: Function) -> str:
+    if not callable(function):
+        raise ValueError("Give check the function itself, with no brackets after its name.")
+    return getattr(function, "__name__", "")
+
+
+def look_up(known: Mapping[str, _Item], name: str, kind: str, owner: str = "chapter") -> _Item:
     if name not in known:
-        raise ValueError(f"This chapter has no {kind} called {name!r}. It has: {', '.join(known)}.")
+        raise ValueError(f"This {owner} has no {kind} called {name!r}. It has: {', '.join(known)}.")
     return known[name]

@@ -6,8 +6,9 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from mlbook import _chapter_files
-from mlbook.exercises._chapter import Chapter
+from mlbook import _chapter_files, _too_early
+from mlbook._shell import running_shell
+from mlbook.exercises._chapter import Chapter, standing_of, watch_cells
 from mlbook.exercises._prediction_blocks import predictions_in
 
 
@@ -27,6 +28,7 @@ def load_chapter(name: str, code: str, text: str, module: ModuleType | None = No
     """The exercises that `code` defines, and the predictions that `text` asks."""
     module = _chapter_files.execute(code, f"{name}/exercises.py", module)
     chapter: Chapter = vars(module).setdefault("chapter", Chapter())
+    standing_of(chapter).chapter = name
     for key, prediction in predictions_in(text).items():
         chapter.add_prediction(key, **vars(prediction))
     return chapter
@@ -44,7 +46,10 @@ class ChapterImporter(MetaPathFinder, Loader):
         assert module.__spec__ is not None
         name = module.__spec__.loader_state
         code, text = (_chapter_files.read(name, file) for file in ("exercises.py", "text.md"))
-        load_chapter(name, code, text, module)
+        chapter = load_chapter(name, code, text, module)
+        if shell := running_shell():
+            watch_cells(chapter, shell)
+            shell.extension_manager.load_extension(_too_early.__name__)
 
 
 def _module_name(chapter: str) -> str:

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-import anywidget
-import traitlets
-
 STYLE_SHEET = Path(__file__).with_name("web") / "prediction.css"
 
 
@@ -49,11 +46,3 @@ class Prediction:
     def _verdict(self, choice: str) -> str:
         mark = "✓" if choice == self.answer else "✗"
         return f"<b>{mark}</b> {escape(self.choices[choice])}"
-
-
-class PredictionForm(anywidget.AnyWidget):
-    _esm = STYLE_SHEET.with_suffix(".js").read_text(encoding="utf-8")
-    _css = STYLE_SHEET.read_text(encoding="utf-8")
-
-    form = traitlets.Unicode().tag(sync=True)
-    chosen = traitlets.Int(None, allow_none=True).tag(sync=True)

@@ -3,6 +3,7 @@
 import html
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 
 class Status(Enum):
@@ -28,3 +29,23 @@ class Report:
         style += f"word-break: normal; border-left: 4px solid {self.status.colour}"
         text = html.escape(f"{self.status.mark} {self.text}")
         return f'<pre class="mlbook-report" style="{style}">{text}</pre>'
+
+
+@dataclass(frozen=True)
+class Result:
+    """What `check` returns: true if the exercise is `solved`, with the `reply` that it showed."""
+
+    solved: bool
+    reply: str
+
+    def __bool__(self) -> bool:
+        return self.solved
+
+    def _ipython_display_(self) -> None:
+        """A cell that ends with a check has shown the reply already."""
+
+
+def show_report(report: Report, **options: Any) -> Any:
+    from IPython.display import display  # checking alone needs only numpy
+
+    return display(report, **options)

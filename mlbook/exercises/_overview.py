@@ -1,0 +1,79 @@
+"""The opening page's table of progress through the whole book, with download and restore."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import anywidget
+import traitlets
+
+from mlbook import _chapter_files, _progress
+from mlbook._display import display_with_still, widget_script
+from mlbook._progress.file import NAME
+from mlbook.exercises._chapter import standing_of
+from mlbook.exercises._loading import load_chapter
+from mlbook.exercises._prediction import STYLE_SHEET
+from mlbook.exercises._standing import Standing
+
+_HEADINGS = "Chapter", "Exercises solved", "Predictions made"
+
+
+class Overview(anywidget.AnyWidget):
+    _esm = widget_script(STYLE_SHEET.with_name("overview.js"))
+    _css = STYLE_SHEET.with_name("overview.css").read_text(encoding="utf-8")
+
+    table = traitlets.Unicode().tag(sync=True)
+    notice = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, on_restore: Callable[[], None]) -> None:
+        super().__init__()
+        self._on_restore = on_restore
+        self._chapters = dict(map(_title_and_standing, _chapter_files.chapters()))
+        self.on_msg(self._answer)
+
+    def show(self) -> None:
+        rows = self._update()
+        text = "\n".join(f"{title}: {done} solved, {made} predicted" for title, done, made in rows)
+        display_with_still(self, {"text/plain": text, "text/html": self.table}, "overview")
+
+    def _answer(self, _: object, request: dict[str, Any], __: object) -> None:
+        if "restore" in request:
+            self.send({"said": self._restore(request["restore"])})
+        elif "download" in request:
+            self.send({"name": NAME, "text": _progress.current().download()})
+        self._update()
+
+    def _restore(self, text: str) -> str:
+        try:
+            _progress.current().restore(text)
+        except ValueError as error:
+            return f"That file was not restored, since {error}."
+        self._on_restore()
+        return "Restored. In a chapter that is open, choose Run ▸ Run All Cells to see it."
+
+    def _update(self) -> list[tuple[str, str, str]]:
+        counts = [
+            (each.solved(), len(each.exercises), len(each.choices()), len(each.predictions))
+            for each in self._chapters.values()
+        ]
+        counts.append(tuple(map(sum, zip(*counts, strict=True))))  # type: ignore[arg-type]
+        rows = [
+            (title, f"{solved} of {exercises}", f"{made} of {predictions}")
+            for title, (solved, exercises, made, predictions) in zip(
+                [*self._chapters, "The whole book"], counts, strict=True
+            )
+        ]
+        head = "".join(f'<th scope="col">{heading}</th>' for heading in _HEADINGS)
+        body = "".join(
+            f'<tr><th scope="row">{escape(title)}</th><td>{solved}</td><td>{made}</td></tr>'
+            for title, solved, made in rows
+        )
+        self.table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        self.notice = _progress.current().notice
+        return rows
+
+
+def _title_and_standing(name: str) -> tuple[str, Standing]:
+    code, text = (_chapter_files.read(name, file) for file in ("exercises.py", "text.md"))
+    titles = (line[2:].strip() for line in text.splitlines() if line.startswith("# "))
+    return next(titles, name), standing_of(load_chapter(name, code, text))
