@@ -1,7 +1,7 @@
 """An IPython extension that says what to run when one of our notebooks' cells is run too early.
 
 Every kernel of the environment loads it, since a student's first cell may come before any import.
-It does nothing until a NameError, and then only in a notebook that `mlbook build` has stamped.
+It does nothing until a NameError, and then only in a notebook that mlbook has stamped.
 """
 
 import json
@@ -59,7 +59,7 @@ def _ours(notebooks: list[Path]) -> Iterator[list[Cell]]:
     for path in notebooks:
         with suppress(OSError, ValueError, LookupError, TypeError):
             notebook = json.loads(path.read_bytes())
-            if "mlbook" in notebook["metadata"]:
+            if {"mlbook", "mlbook_homework"} & set(notebook["metadata"]):
                 yield notebook["cells"]
 
 

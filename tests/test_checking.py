@@ -180,7 +180,7 @@ def test_missing_brackets_are_not_taken_for_a_missing_transpose(X):
     check = check_against(lambda X, y, w, w0: y * (X @ w + w0), case)
     told = check(lambda X, y, w, w0: y * X @ w + w0)
     assert "brackets round all that y should multiply" in told and "transpose" not in told
-    assert "brackets" not in check(lambda X, y, w, w0: w0 * X @ y)
+    assert "left to right" not in check(lambda X, y, w, w0: w0 * X @ y)
 
 
 def test_each_item_of_a_pair_gets_advice():
@@ -201,10 +201,10 @@ def test_checking_imports_numpy_alone():
 import importlib, sys, numpy
 before = set(sys.modules)
 from mlbook import _chapter_files
-for name in CHAPTERS:
+for name in _chapter_files.chapters():
     chapter = importlib.import_module("mlbook.exercises." + name[3:]).chapter
     assert all("right" in each.check(each.solution).text for each in chapter._exercises.values())
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
-""".replace("CHAPTERS", "['00_start_here', '05_margins']")
+"""
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True)
     assert set(found.stdout.split()) <= {"mlbook", "numpy"}

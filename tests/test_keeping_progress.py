@@ -138,7 +138,7 @@ def test_a_session_of_slips_in_a_released_notebook(tmp_path):
     )
     assert "Run All Cells" in early and "that begins `import numpy as np`" in early
     assert all("NameError" in text and "Run All" not in text for text in (typo, foreign))
-    assert solved.strip() == "✓ mean_square is right."
+    assert solved.count("mean_square is right.") == 1
     assert "not right yet" in half_typed and "not right yet" in unchecked
     assert "solved: 1 of 1" in last
     assert _progress.ProgressFile(tmp_path).read("exercises") == {

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from mlbook.exercises._attempt import Function, is_stub
-from mlbook.exercises._exercise import Case, Exercise
+from mlbook.exercises._checker import Case
+from mlbook.exercises._exercise import Exercise
 from mlbook.exercises._prediction import Prediction
 from mlbook.exercises._report import Report, Result, Status, show_report
 from mlbook.exercises._standing import Standing

@@ -71,7 +71,7 @@ class _Deadline:
             weakref.finalize(dropped, self._resume, frame)
             del dropped
             raise Stopped(
-                f"It was still running after {self._seconds:g} seconds, which suggests an endless "
+                f"It was stopped after {self._seconds:g} seconds, which suggests an endless "
                 "loop. Check that the loop's condition can become false."
             )
         return self._on_line

@@ -75,4 +75,3 @@ def test_nothing_is_lost_and_one_slip_breaks_nothing_else(server, page, open_not
     progress().locator("input[type=file]").set_input_files(download.value.path())
     expect(progress()).to_contain_text("Exercises solved: 1 of 1")
     expect(progress().get_by_role("row", name="Start here")).to_contain_text("1 of 11 of 1")
-    page.screenshot(path="/tmp/ex_shot.png")
