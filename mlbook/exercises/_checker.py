@@ -33,7 +33,7 @@ class Checker:
             return Report(Status.NOT_STARTED, f"{self.name}: not started. {advice}")
         for index, answer in enumerate(answers):
             if (fault := self.fault(answer, index)) is not None:
-                reply = self.known_mistake(answers) or fault
+                reply = next(iter(self.known_mistakes(answers)), fault)
                 if isinstance(answer, Failure):
                     error = f"{answer.kind}: {answer.message}" if answer.kind else answer.message
                     reply = "\n".join(filter(None, [error, answer.line, answer.advice, reply]))
@@ -42,6 +42,9 @@ class Checker:
                     reply = guess or "Work this case through by hand, or open the next hint."
                 return Report(Status.WRONG, f"{self._outcome(index, answer)}\n{reply}".strip())
         return Report(Status.SOLVED, f"{self.name} is right.")
+
+    def passes(self, answers: list[Any]) -> list[bool]:
+        return [self.fault(answer, index) is None for index, answer in enumerate(answers)]
 
     def fault(self, answer: Any, index: int) -> str | None:
         """None if the answer to this case is right; else the reason, which may be empty."""
@@ -57,12 +60,12 @@ class Checker:
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             return f"That is not the kind of result that the docstring asks for: {error}"
 
-    def known_mistake(self, answers: list[Any]) -> str | None:
-        for reply, wrong_answers in self.mistakes.items():
-            pairs = zip(answers, wrong_answers, strict=True)
-            if all(same(answer, wrong, self.tolerance) for answer, wrong in pairs):
-                return reply
-        return None
+    def agree(self, answers: list[Any], others: list[Any]) -> bool:
+        return all(same(*pair, self.tolerance) for pair in zip(answers, others, strict=True))
+
+    def known_mistakes(self, answers: list[Any]) -> list[str]:
+        """The reply of each listed mistake that gives these answers."""
+        return [reply for reply, wrong in self.mistakes.items() if self.agree(answers, wrong)]
 
     def _outcome(self, index: int, answer: Any) -> str:
         arguments = ", ".join(f"{name}={show(value)}" for name, value in self.cases[index].items())
