@@ -4,6 +4,7 @@ import math
 import subprocess
 import sys
 from fractions import Fraction
+from importlib.metadata import packages_distributions
 
 import numpy as np
 import pandas as pd
@@ -180,7 +181,8 @@ def test_missing_brackets_are_not_taken_for_a_missing_transpose(X):
     check = check_against(lambda X, y, w, w0: y * (X @ w + w0), case)
     told = check(lambda X, y, w, w0: y * X @ w + w0)
     assert "brackets round all that y should multiply" in told and "transpose" not in told
-    assert "left to right" not in check(lambda X, y, w, w0: w0 * X @ y)
+    told = check(lambda X, y, w, w0: w0 * X @ y)
+    assert "transpose" in told
 
 
 def test_each_item_of_a_pair_gets_advice():
@@ -204,7 +206,8 @@ from mlbook import _chapter_files
 for name in _chapter_files.chapters():
     chapter = importlib.import_module("mlbook.exercises." + name[3:]).chapter
     assert all("right" in each.check(each.solution).text for each in chapter._exercises.values())
-print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+print(*{name.partition(".")[0] for name in set(sys.modules) - before})
 """
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True)
-    assert set(found.stdout.split()) <= {"mlbook", "numpy"}
+    packages = set(found.stdout.split()) & packages_distributions().keys()
+    assert packages <= {"mlbook", "numpy"}
