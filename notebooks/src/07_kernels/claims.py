@@ -111,6 +111,22 @@ def the_flat_top_passes_on_one_sample_and_fails_on_another(page):
     assert np.linalg.det(K) < 0
 
 
+def the_worked_counter_example_and_the_worked_features(page):
+    [gap], c = page.says("If they are {} apart"), np.array(page.says(r"{c} = ({}, {})$ gives"))
+    x = page["evenly_spaced"](2, gap)
+    K = page["candidate_kernels"]["distance: |x − x′|"](x, x)
+    page.confirm("+ K_{22} = {}.", c @ K @ c)
+    Phi = np.reshape(page.says("The feature vectors $({}, {})$ and $({}, {})$"), (2, 2))
+    K = kernels.Linear()(Phi)
+    page.confirm("Take two points with $K_{11} = K_{22} = {}$ and $K_{12} = {}$", K[1, 1], K[0, 1])
+
+
+def the_eigenvalue_test_has_the_stated_tolerance(page):
+    [power], x = page.says("smaller in size than $10^{{}}$ times $n$"), [1, 2, 3]
+    tolerance = kernels.eigenvalue_check(kernels.Linear(), x).tolerance
+    assert np.isclose(tolerance / (len(x) * max(x) ** 2), 10**power, atol=0)
+
+
 def laplacian_functions_are_far_rougher_than_rbf_ones(page):
     def roughness(kernel):
         return np.diff(page["random_functions"](kernel(np.linspace(-2, 2, 161))), 2, axis=0).std()

@@ -51,6 +51,13 @@ def bends_at_the_turning_points_meet_the_challenge_and_zero_biases_do_not(page):
     assert best[0] < goal < default[0] < page.shows("three_bends", b1=0, b2=0, b3=0)[0]
 
 
+def the_worked_graph_has_its_height_and_its_slopes(page):
+    w0, b, w = page.says(r"f(x) = {} + \max(0, x + {}) - {}\max(0, x).")
+    f = networks.Network([[[1], [1]], [[1, -w]]], [[b, 0], [w0]], "relu").predict([-b, 0, 1])
+    phrase = "level at height {} until $x = {}$, has slope {} until $x = 0$, and has slope ${}$"
+    page.confirm(phrase, f[0], -b, (f[1] - f[0]) / b, f[2] - f[1])
+
+
 def twice_the_steps_halve_the_worst_error(page):
     widths = page.says("Note the worst error at widths {}, {} and {}.")
     assert set(widths) <= set(page["build_a_staircase"].controls["m"].values)

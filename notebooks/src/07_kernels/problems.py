@@ -1,0 +1,692 @@
+"""Chapter 7's problems on paper."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from mlbook.problems.authoring import Bank, Choice, Number, Plot, Question, matching, terms, tex
+
+bank = Bank()
+
+RBF = r"$k(x, x') = \exp\big(-(x - x')^2/(2h^2)\big)$"
+RIDGE = r"""Kernel ridge regression fits $f(x) = \sum_i \alpha_i k(x_i, x)$, with no intercept, by
+minimising the mean squared residual plus $\lambda\boldsymbol\alpha^\top K\boldsymbol\alpha$."""
+GRAM_ENTRIES = "Find $K_{11}$, $K_{12}$ and $K_{22}$, in that order."
+KERNELS = {
+    "1 + xx'": lambda a, b: 1 + a * b,
+    "(1 + xx')^2": lambda a, b: (1 + a * b) ** 2,
+    "xx' + x^2x'^2": lambda a, b: a * b + (a * b) ** 2,
+    "2^{-|x - x'|}": lambda a, b: Fraction(1, 2 ** abs(a - b)),
+}
+
+
+def gram_entries(k, a, b):
+    return k(a, a), k(a, b), k(b, b)
+
+
+def gram_tex(k11, k12, k22):
+    return tex([[k11, k12], [k12, k22]])
+
+
+def are_tidy(*values):
+    return all(20 % Fraction(value).denominator == 0 for value in values)
+
+
+@bank.kind("7.2", minutes=4)
+def count_monomials(rng):
+    """Count the features."""
+    d, m, n = rng.integer(3, 12), rng.integer(2, 4), rng.choice([200, 500, 1000, 2000])
+    counts = [math.comb(d + degree, d) for degree in range(8)]
+    rng.require(counts[m] < n < counts[-1] and n not in counts)
+    first = next(degree for degree, count in enumerate(counts) if count > n)
+    return Question(
+        f"""There are {n} training points with {d} inputs each. The features are all the different
+        monomials of degree at most $m$, the constant 1 included.""",
+        [
+            Number(
+                f"How many features are there for $m = {m}$?",
+                counts[m],
+                exact=True,
+                slips={
+                    "The constant 1 counts too.": counts[m] - 1,
+                    "That counts $x_1x_2$ and $x_2x_1$ separately.": (d + 1) ** m,
+                    "That leaves out mixed monomials, such as $x_1x_2$.": d * m + 1,
+                },
+            ),
+            Number(
+                f"How many of those have degree exactly {m}?",
+                counts[m] - counts[m - 1],
+                exact=True,
+                slips={"An input may be repeated, as in $x_1^2$.": math.comb(d, m)},
+                follow=lambda count: count - counts[m - 1],
+            ),
+            Number(
+                "Find the least $m$ at which the feature matrix has more entries than the whole "
+                "Gram matrix.",
+                first,
+                exact=True,
+                marks=2,
+                slips={"At that degree the feature matrix is still the smaller.": first - 1},
+            ),
+        ],
+        rf"""The count is $p = \binom{{{d} + m}}{{m}}$, which for $m = {m}$ is ${counts[m]}$. Take
+        away the ${counts[m - 1]}$ of degree at most ${m - 1}$, and ${counts[m] - counts[m - 1]}$
+        are left.
+
+        The matrices have $np$ and $n^2$ entries, so we need $p > {n}$. Degree ${first - 1}$ gives
+        ${counts[first - 1]}$, and degree ${first}$ gives ${counts[first]}$.""",
+        given={"d": d, "m": m, "n": n},
+    )
+
+
+@bank.kind("7.3", minutes=5)
+def gram_matrix(rng):
+    """A Gram matrix, and lengths from it."""
+    X, (a, b) = [rng.integers(-2, 2, 2) for _ in range(2)], rng.sample([-2, -1, 1, 2, 3], 2)
+    rng.require(X[0] != X[1] and all(map(any, X)))
+    products = gram_entries(lambda u, v: u[0] * v[0] + u[1] * v[1], *X)
+    K = k11, k12, k22 = [(1 + product) ** 2 for product in products]
+    rng.require(k12)
+    feature_vectors = [rf"\boldsymbol\phi(\mathbf x_{i})" for i in (1, 2)]
+
+    def length(K, a, b):
+        return a * a * K[0] + 2 * a * b * K[1] + b * b * K[2]
+
+    return Question(
+        rf"""The kernel $k(\mathbf x, \mathbf x') = (1 + \mathbf x^\top\mathbf x')^2$ has the
+        feature map $\boldsymbol\phi$. Its Gram matrix on $\mathbf x_1 = {tex(X[0])}$ and
+        $\mathbf x_2 = {tex(X[1])}$ is $K$.""",
+        [
+            Number(
+                GRAM_ENTRIES,
+                K,
+                marks=2,
+                slips={
+                    "Add the 1 before you square.": [1 + product**2 for product in products],
+                    "The square is missing.": [1 + product for product in products],
+                },
+            ),
+            Number(
+                r"Find $\|\boldsymbol\phi(\mathbf x_1) - \boldsymbol\phi(\mathbf x_2)\|^2$.",
+                length(K, 1, -1),
+                exact=True,
+                slips={"The cross term $K_{12}$ appears twice.": k11 - k12 + k22},
+                follow=lambda K: length(K, 1, -1),
+            ),
+            Number(
+                rf"Find $\|\mathbf w\|^2$ for $\mathbf w = {terms([a, b], feature_vectors)}$.",
+                length(K, a, b),
+                exact=True,
+                slips={
+                    r"That is $\|\boldsymbol\alpha\|^2$, with no $K$.": a * a + b * b,
+                    "The cross terms are missing.": a * a * k11 + b * b * k22,
+                },
+                follow=lambda K, _: length(K, a, b),
+            ),
+        ],
+        rf"""The inner products of the inputs are ${tex(products)}$. Add 1 to each, and square:
+
+        $$K = {gram_tex(*K)}.$$
+
+        A weighted sum of feature vectors has the squared length
+
+        $$\boldsymbol\alpha^\top K\boldsymbol\alpha
+        = \alpha_1^2K_{{11}} + 2\alpha_1\alpha_2K_{{12}} + \alpha_2^2K_{{22}}.$$
+
+        For the difference, $\boldsymbol\alpha = (1, -1)$ gives
+        ${terms([k11, -2 * k12, k22])} = {length(K, 1, -1)}$. For $\mathbf w$,
+        $\boldsymbol\alpha = {tex((a, b))}$ gives
+        ${terms([a * a * k11, 2 * a * b * k12, b * b * k22])} = {length(K, a, b)}$.""",
+        given={"X": X, "alpha": (a, b)},
+    )
+
+
+@bank.kind("7.4", minutes=5)
+def features_of_a_kernel(rng):
+    """The features of a kernel."""
+    a, b = rng.choice([(1, 2), (2, 1), (2, 4), (4, 2), (1, 8), (8, 1), (3, 6), (6, 3), (2, 9)])
+    x, alpha = rng.sample([-2, -1, 1, 2, 3], 2), rng.sample([-2, -1, 1, 2], 2)
+    scales = a, math.isqrt(2 * a * b), b
+    moments = [alpha[0] * x[0] ** j + alpha[1] * x[1] ** j for j in range(3)]
+
+    def weights(scales):
+        return [scale * moment for scale, moment in zip(scales, moments, strict=True)]
+
+    squares, w = [scale**2 for scale in scales], weights(scales)
+    phi = [[scale * point**j for j, scale in enumerate(scales)] for point in x]
+    return Question(
+        rf"""For one input, the kernel $k(x, x') = ({terms([a, b], ["", "xx'"])})^2$ has a feature
+        map of the form $\boldsymbol\phi(x) = (c_0,\ c_1x,\ c_2x^2)$, with every $c_j > 0$.""",
+        [
+            Number(
+                "Find $c_0$, $c_1$ and $c_2$, in that order.",
+                scales,
+                marks=2,
+                slips={
+                    "Each $c_j$ comes in from both points, so take square roots.": squares,
+                    "The middle term of a square has a factor 2.": (a, math.sqrt(a * b), b),
+                },
+            ),
+            Number(
+                rf"""The function $f(x) = {terms(alpha, [f"k({point}, x)" for point in x])}$ equals
+                $\mathbf w^\top\boldsymbol\phi(x)$. Find the three entries of $\mathbf w$.""",
+                w,
+                marks=2,
+                slips={
+                    "Those multiply $1$, $x$ and $x^2$. The features carry a factor $c_j$ "
+                    "already.": weights(squares)
+                },
+                follow=weights,
+            ),
+        ],
+        rf"""Multiply out, and share each term evenly between the two points:
+
+        $$k(x, x') = {terms(squares, ["", "xx'", "x^2x'^2"])}.$$
+
+        The $c_j$ are the square roots of these coefficients, ${tex(scales)}$. Since
+        $k(x_i, x) = \boldsymbol\phi(x_i)^\top\boldsymbol\phi(x)$, the weights are the same sum of
+        feature vectors:
+
+        $$\mathbf w = {terms(alpha, [tex(row) for row in phi])} = {tex(w)}.$$""",
+        given={"a": a, "b": b, "x": x, "alpha": alpha},
+    )
+
+
+@bank.kind("7.5", minutes=5)
+def refute_a_kernel(rng):
+    """A counter-example on two points."""
+    candidates = {
+        "x + x'": lambda a, b: a + b,
+        r"\max(x, x')": max,
+        "xx' - 1": lambda a, b: a * b - 1,
+        "x^2 + x'^2": lambda a, b: a * a + b * b,
+        "xx' + |x - x'|": lambda a, b: a * b + abs(a - b),
+    }
+    formula, x = rng.choice(candidates), sorted(rng.sample(range(1, 7), 2))
+    K = k11, k12, k22 = gram_entries(candidates[formula], *x)
+    rng.require(k11 > 0 and k22 < 40)
+    determinant, c = k11 * k22 - k12**2, (k12, -k11)
+
+    def form(c):
+        return k11 * c[0] ** 2 + 2 * k12 * c[0] * c[1] + k22 * c[1] ** 2
+
+    return Question(
+        f"""Show that $k(x, x') = {formula}$ is not a kernel, from its matrix $K$ on the points
+        $x_1 = {x[0]}$ and $x_2 = {x[1]}$.""",
+        [
+            Number(GRAM_ENTRIES, K),
+            Number(
+                "Find the product of the two eigenvalues of $K$.",
+                determinant,
+                slips={"That is the trace, their sum. The product is the determinant.": k11 + k22},
+                follow=lambda K: K[0] * K[2] - K[1] ** 2,
+            ),
+            Number(
+                r"Give the two entries of any $\mathbf c$ with $\mathbf c^\top K\mathbf c < 0$.",
+                c,
+                marks=2,
+                accept=lambda c: form(c) < -1e-9 * (c[0] ** 2 + c[1] ** 2),
+                slips={"No entry of $K$ is negative, so the signs must differ.": (k12, k11)},
+                follow=lambda K, _: (K[1], -K[0]) if K[0] > 0 > K[0] * K[2] - K[1] ** 2 else c,
+            ),
+        ],
+        rf"""$$K = {gram_tex(*K)}.$$
+
+        The product of the eigenvalues is the determinant, ${k11 * k22} - {k12**2} = {determinant}$,
+        so one of them is negative. To find a vector, put $c_2 = -1$:
+
+        $$\mathbf c^\top K\mathbf c = {terms([k11, -2 * k12, k22], ["c_1^2", "c_1", ""])}.$$
+
+        This is least at $c_1 = {tex(Fraction(k12, k11))}$. Scaled up, that is
+        $\mathbf c = {tex(c)}$, with $\mathbf c^\top K\mathbf c = {form(c)}$. A kernel would make
+        this a squared length, which cannot be negative.""",
+        given={"formula": formula, "x": x},
+    )
+
+
+@bank.kind("7.6", minutes=4)
+def bandwidth_from_a_value(rng):
+    """A bandwidth from one value."""
+    gap, value = rng.integer(2, 9), Fraction(rng.integer(3, 9), 10)
+    log = -math.log(value)
+    h = gap / math.sqrt(2 * log)
+    return Question(
+        f"The RBF kernel {RBF} has $k(0, {gap}) = {tex(value)}$.",
+        [
+            Number(
+                "Find the bandwidth $h$.",
+                h,
+                marks=2,
+                slips={
+                    "That is $h^2$.": h * h,
+                    "The 2 in $2h^2$ is missing.": h * math.sqrt(2),
+                },
+            ),
+            Number(
+                f"Find $k({-gap}, {gap})$.",
+                value**4,
+                slips={"Twice the distance is four times its square.": value**2},
+                follow=lambda h: math.exp(-2 * gap**2 / h**2),
+            ),
+            Number(
+                f"Find the squared distance between the feature vectors of 0 and {gap}.",
+                2 - 2 * value,
+                slips={
+                    "That is the squared distance between the inputs.": gap**2,
+                    "The cross term appears twice, and there are two lengths of 1.": 1 - value,
+                },
+            ),
+        ],
+        rf"""Take logarithms: ${gap**2}/(2h^2) = -\ln {tex(value)} = {tex(log)}$, so $h = {tex(h)}$.
+
+        Twice the distance multiplies the exponent by 4, so
+        $k({-gap}, {gap}) = {tex(value)}^4 = {tex(float(value**4))}$.
+
+        The squared distance between the feature vectors is
+
+        $$k(0, 0) - 2k(0, {gap}) + k({gap}, {gap})
+        = {terms([1, -2 * value, 1])} = {tex(2 - 2 * value)}.$$""",
+        given={"gap": gap, "value": value},
+    )
+
+
+@bank.kind("7.7", minutes=7)
+def ridge_on_two_points(rng):
+    """Kernel ridge on two points."""
+    formula, (*x, new) = rng.choice(KERNELS), rng.sample(range(-2, 3), 3)
+    y, lam = rng.sample(range(-4, 7), 2), Fraction(rng.choice([1, 2, 4, 6]), 4)
+    K = k11, k12, k22 = gram_entries(KERNELS[formula], *x)
+    at_new = [KERNELS[formula](point, new) for point in x]
+    rng.require(k12 and all(at_new))
+
+    def solve(K, shift=2 * lam):
+        a, b, d = K[0] + shift, K[1], K[2] + shift
+        return (d * y[0] - b * y[1]) / (a * d - b * b), (a * y[1] - b * y[0]) / (a * d - b * b)
+
+    def predict(alpha):
+        return alpha[0] * at_new[0] + alpha[1] * at_new[1]
+
+    alpha, unknowns = solve(K), [r"\alpha_1", r"\alpha_2"]
+    rng.require(all(alpha) and are_tidy(*alpha))
+    return Question(
+        rf"""{RIDGE} Take $k(x, x') = {formula}$ and $\lambda = {tex(lam)}$. The training points are
+        $(x_1, y_1) = {tex((x[0], y[0]))}$ and $(x_2, y_2) = {tex((x[1], y[1]))}$.""",
+        [
+            Number(GRAM_ENTRIES, K),
+            Number(
+                r"Find $\alpha_1$ and $\alpha_2$, in that order.",
+                alpha,
+                marks=3,
+                slips={r"The loss is a mean, so add $n\lambda$, not $\lambda$.": solve(K, lam)},
+                follow=solve,
+            ),
+            Number(
+                f"Find $f({new})$.",
+                predict(alpha),
+                slips={r"The bumps have the heights $\alpha_i$, not $y_i$.": predict(y)},
+                follow=lambda _, alpha: predict(alpha),
+            ),
+        ],
+        rf"""Here $K = {gram_tex(*K)}$ and $n\lambda = {tex(2 * lam)}$. So
+        $(K + n\lambda I)\boldsymbol\alpha = \mathbf y$ reads
+
+        $${terms([k11 + 2 * lam, k12], unknowns)} = {y[0]}, \qquad
+        {terms([k12, k22 + 2 * lam], unknowns)} = {y[1]}.$$
+
+        The solution is $\boldsymbol\alpha = {tex(alpha)}$. The new point has the kernel values
+        ${tex(at_new)}$ with the training points, so
+
+        $$f({new}) = {terms([alpha[0] * at_new[0], alpha[1] * at_new[1]])}
+        = {tex(predict(alpha))}.$$""",
+        given={"formula": formula, "x": x, "y": y, "lam": lam, "new": new},
+    )
+
+
+def candidates_with(c):
+    """Each candidate's formula, and the rule that makes it a kernel or the case that refutes it."""
+    rbf = "e^{-(x - x')^2}"
+    valid = {
+        f"{c} + xx'": rf"It has the features $(\sqrt{{{c}}}, x)$.",
+        f"(xx')^{c}": f"It has the one feature $x^{c}$.",
+        f"xx' + {c}{rbf}": "It is the linear kernel plus a positive multiple of an RBF kernel.",
+        f"({c} + xx'){rbf}": f"It is the product of the kernel ${c} + xx'$ and an RBF kernel.",
+        f"e^{{{c}(x + x')}}": f"It has the one feature $e^{{{c}x}}$.",
+        rf"\cos({c}x - {c}x')": rf"It has the features $(\cos {c}x, \sin {c}x)$.",
+        f"(x - {c})(x' - {c})": f"It is the linear kernel after the map $g(x) = x - {c}$.",
+    }
+    invalid = {
+        f"xx' - {c}": f"$k(0, 0) = -{c}$ would be a negative squared length.",
+        f"{c} + x(x')^2": f"It is not symmetric: $k(1, 2) = {c + 4}$, but $k(2, 1) = {c + 2}$.",
+        f"{c} + (x - x')^2": r"On 0 and 1, the vector $\mathbf c = (1, -1)$ gives "
+        r"$\mathbf c^\top K\mathbf c = -2$.",
+        f"{c}^{{|x - x'|}}": r"On 0 and 1, the vector $\mathbf c = (1, -1)$ gives "
+        rf"$\mathbf c^\top K\mathbf c = {2 - 2 * c}$.",
+        f"{c} - xx'": f"$k({c}, {c}) = {c - c * c}$ would be a negative squared length.",
+        rf"\cos({c}x + {c}x')": rf"At $x = \pi/{2 * c}$, $k(x, x) = -1$, which is negative.",
+        f"{c} - {rbf}": r"On 0 and 1, the vector $\mathbf c = (1, -1)$ gives "
+        r"$\mathbf c^\top K\mathbf c = 2/e - 2$, which is negative.",
+    }
+    return [(f, "Yes", why) for f, why in valid.items()] + [
+        (f, "No", why) for f, why in invalid.items()
+    ]
+
+
+@bank.kind("7.8", minutes=6)
+def kernel_or_not(rng):
+    """Kernel or not."""
+    asked = rng.sample(candidates_with(rng.integer(2, 5)), 4)
+    return Question(
+        """Is each function a kernel on the real numbers? On paper, give its features or the rules
+        that build it, or else a counter-example.""",
+        [Choice(f"$k(x, x') = {f}$", verdict, choices=["Yes", "No"]) for f, verdict, _ in asked],
+        "\n\n".join(
+            f"**({letter}) {verdict}.** {why}"
+            for letter, (_, verdict, why) in zip("abcd", asked, strict=True)
+        ),
+        given={"formulas": [formula for formula, _, _ in asked]},
+    )
+
+
+@bank.kind("7.9", minutes=7)
+def svm_on_two_points(rng):
+    """A kernel SVM on two points."""
+    formula, (*x, new) = rng.choice(KERNELS), rng.sample(range(-3, 4), 3)
+    K = k11, k12, k22 = gram_entries(KERNELS[formula], *x)
+    rng.require(k11 != k22 and max(K) < 30)
+    a = Fraction(2, k11 - 2 * k12 + k22)
+    w0, lead = 1 - a * (k11 - k12), KERNELS[formula](x[0], new) - KERNELS[formula](x[1], new)
+    rng.require(lead and a.denominator < 13)
+    return Question(
+        rf"""An SVM with the kernel $k(x, x') = {formula}$ is fitted to $x_1 = {x[0]}$, labelled
+        $+1$, and $x_2 = {x[1]}$, labelled $-1$. The slack cost is so large that both points lie on
+        the edges of the street, where $y_if(x_i) = 1$. Its score has the form
+
+        $$f(x) = a\,k(x_1, x) - a\,k(x_2, x) + w_0.$$""",
+        [
+            Number(
+                "Find $a$.",
+                a,
+                marks=2,
+                slips={"The two scores are $1$ and $-1$, which differ by 2.": a / 2},
+            ),
+            Number(
+                "Find $w_0$.",
+                w0,
+                slips={"The sign is wrong: $w_0$ is added to the sum.": -w0},
+                follow=lambda a: 1 - a * (k11 - k12),
+            ),
+            Number(
+                f"Find the score $f({new})$.",
+                a * lead + w0,
+                slips={"The intercept is missing.": a * lead},
+                follow=lambda a, w0: a * lead + w0,
+            ),
+        ],
+        rf"""The Gram matrix is $K = {gram_tex(*K)}$. So $f(x_1) = 1$ and $f(x_2) = -1$ read
+
+        $${terms([k11 - k12, 1], ["a", "w_0"])} = 1, \qquad
+        {terms([k12 - k22, 1], ["a", "w_0"])} = -1.$$
+
+        Subtracting gives $a = {tex(a)}$, and then $w_0 = {tex(w0)}$. At the new point,
+        $k(x_1, {new}) - k(x_2, {new}) = {tex(lead)}$, so
+
+        $$f({new}) = {terms([a * lead, w0])} = {tex(a * lead + w0)}.$$""",
+        given={"formula": formula, "x": x, "new": new},
+    )
+
+
+@bank.kind("7.10", minutes=6)
+def logistic_first_step(rng):
+    """A step of kernel logistic regression."""
+    k11, k12, k22 = K = rng.integer(1, 6), rng.choice([-2, -1, 1, 2, 3]), rng.integer(1, 6)
+    y, eta = rng.choice([(1, -1), (-1, 1)]), Fraction(rng.choice([2, 4, 8]), 10)
+    rng.require(k11 * k22 > k12**2)
+
+    def times_K(v):
+        return k11 * v[0] + k12 * v[1], k12 * v[0] + k22 * v[1]
+
+    def signed_score(gradient):
+        return -eta * y[0] * times_K(gradient)[0]
+
+    slopes = [Fraction(-label, 2) for label in y]
+    gradient = [entry / 2 for entry in times_K(slopes)]
+    alpha, z = [-eta * entry for entry in gradient], signed_score(gradient)
+    rng.require(all(gradient) and 0 < z < 2)
+    loss = math.log1p(math.exp(-z))
+    return Question(
+        rf"""Two points have the labels ${tex(y)}$ and the Gram matrix $K = {gram_tex(*K)}$. Their
+        scores are $K\boldsymbol\alpha$. The objective $J$ is the mean of $\ln(1 + e^{{-z_i}})$,
+        where $z_i$ is label times score, plus $\lambda\boldsymbol\alpha^\top K\boldsymbol\alpha$.
+        Gradient descent takes one step from $\boldsymbol\alpha = \mathbf 0$, with the step size
+        $\eta = {tex(eta)}$.""",
+        [
+            Number(
+                r"Find the two entries of $\nabla J$ at the start.",
+                gradient,
+                marks=2,
+                slips={
+                    "The loss is a mean, so divide by $n = 2$.": times_K(slopes),
+                    "The chain rule multiplies the slopes by $K$.": [s / 2 for s in slopes],
+                    "The loss falls as $z$ rises, so its slope is negative.": [
+                        -entry for entry in gradient
+                    ],
+                },
+            ),
+            Number(
+                "Find $z_1$ after the step.",
+                z,
+                slips={
+                    r"That is $y_1\alpha_1$. The scores are $K\boldsymbol\alpha$.": y[0] * alpha[0]
+                },
+                follow=signed_score,
+            ),
+            Number(
+                "Find the first point's loss after the step.",
+                loss,
+                slips={"The exponent is $-z$.": math.log1p(math.exp(z))},
+                follow=lambda _, z: math.log1p(math.exp(-z)),
+            ),
+        ],
+        rf"""At the start every $z_i$ is 0, so the slopes $s_i = -y_i/(1 + e^{{z_i}})$ are
+        ${tex(slopes)}$. The penalty's gradient $2\lambda K\boldsymbol\alpha$ is zero there, so
+
+        $$\nabla J = \tfrac12 K\mathbf s = {tex(gradient)}.$$
+
+        The step gives $\boldsymbol\alpha = -\eta\nabla J = {tex(alpha)}$, and the scores
+        $K\boldsymbol\alpha = {tex(times_K(alpha))}$. So $z_1 = {tex(z)}$, and the loss is
+        $\ln(1 + e^{{{tex(-z)}}}) = {tex(loss)}$.""",
+        given={"K": [[k11, k12], [k12, k22]], "y": y, "eta": eta},
+    )
+
+
+def ridge_picture(x, y, h, lam):
+    """The picture of an RBF fit, and its values at the training points."""
+
+    def rbf(points):
+        return np.exp(-((points[:, None] - x) ** 2) / (2 * h**2))
+
+    grid = np.linspace(0, 8, 161)
+    alpha = np.linalg.solve(rbf(x) + len(x) * lam * np.eye(len(x)), y)
+    plot = Plot((0, 8), (-0.5, 5)).line(grid, rbf(grid) @ alpha).points(x, y, style=3)
+    return plot, rbf(x) @ alpha
+
+
+def zigzag(rng):
+    x, phase = np.arange(1.0, 8), rng.choice([-1, 1])
+    return x, 2.5 + phase * np.array([1, 1, -1, -1, 1, 1, -1]) * rng.integers(6, 14, 7) / 10
+
+
+@bank.kind("7.7", minutes=3)
+def match_bandwidths(rng):
+    """Match fits to bandwidths."""
+    x, y = zigzag(rng)
+    reasons = {
+        rng.choice([0.1, 0.15]): "The bumps do not overlap, so the fit drops to 0 between points.",
+        rng.choice([0.8, 1]): "Neighbouring bumps overlap, and join the points smoothly.",
+        rng.choice([10, 20]): "The bumps are nearly alike, and their sum can hardly bend.",
+    }
+    cases, fitted = [], {}
+    for h in rng.shuffled(reasons):
+        plot, fitted[h] = ridge_picture(x, y, h, 0.001)
+        cases.append((f"$h = {h}$", plot, reasons[h]))
+    text = rf"{RIDGE} Here {RBF} and $\lambda = 0.001$. Match each $h$ to its fit."
+    return matching(rng, text, cases, alt="Seven points and a curve.", x=x, y=y, fitted=fitted)
+
+
+@bank.kind("7.7", minutes=3)
+def match_penalties(rng):
+    """Match fits to penalties."""
+    x, y = zigzag(rng)
+    reasons = {
+        rng.choice([0.0001, 0.001]): "Large bumps are cheap, so the fit passes through the points.",
+        rng.choice([0.1, 0.2]): "The fit follows the points, but is pulled part of the way to 0.",
+        rng.choice([3, 5]): "Every bump is flattened. With no intercept, the fit stays near 0.",
+    }
+    cases, fitted = [], {}
+    for lam in rng.shuffled(reasons):
+        plot, fitted[lam] = ridge_picture(x, y, 0.8, lam)
+        cases.append((rf"$\lambda = {lam}$", plot, reasons[lam]))
+    text = rf"{RIDGE} Here {RBF} and $h = 0.8$. Match each $\lambda$ to its fit."
+    return matching(rng, text, cases, alt="Seven points and a curve.", x=x, y=y, fitted=fitted)
+
+
+bank.false(
+    "7.1",
+    "Adding the feature $x_1 - x_2$ to $x_1$ and $x_2$ can make a data set linearly separable.",
+    "A weighted sum of the three is still a weighted sum of $x_1$ and $x_2$.",
+)
+bank.false(
+    "7.2",
+    "The Gram matrix has fewer entries than the feature matrix.",
+    "It has $n^2$ against $np$, which is more whenever there are more points than features.",
+)
+bank.true(
+    "7.3",
+    r"""With the penalty $\lambda\|\mathbf w\|^2$ and $\lambda > 0$, every minimiser of a linear
+    model's objective has $\mathbf w$ in the span of the training points' feature vectors.""",
+    "A part orthogonal to the span changes no training prediction, and adds to the penalty.",
+)
+bank.false(
+    "7.3",
+    "The lasso has a minimiser in the span of the training points' feature vectors.",
+    "For one point with features $(2, 1)$ it uses $w_1$ alone, which is no multiple of $(2, 1)$.",
+)
+bank.false(
+    "7.4",
+    "A kernel has only one feature map.",
+    r"$xx'$ has the feature $x$, the feature $-x$, and the features $(x, x)/\sqrt2$.",
+)
+bank.false(
+    "7.5",
+    "A kernel is never negative.",
+    "The linear kernel has $k(1, -1) = -1$. It is the eigenvalues that cannot be negative.",
+)
+bank.true(
+    "7.5",
+    r"Every kernel has $k(\mathbf x, \mathbf x) \ge 0$.",
+    r"It is the squared length of $\boldsymbol\phi(\mathbf x)$.",
+)
+bank.false(
+    "7.5",
+    "A symmetric function is a kernel if its matrix on the training set is positive semidefinite.",
+    r"Other points may refute it. $\exp(-(x - x')^4)$ passes on 0, 1, 2 and fails on 0, 0.5, 1.",
+)
+bank.true(
+    "7.5",
+    "The Gram matrix of the linear kernel on ten points in the plane is singular.",
+    r"It is $XX^\top$, and $X$ has two columns, so its rank is at most 2.",
+)
+bank.true(
+    "7.6",
+    "Under the RBF kernel, all feature vectors have the same length.",
+    r"The squared length is $k(\mathbf x, \mathbf x) = e^0 = 1$.",
+)
+bank.true(
+    "7.7",
+    r"For a kernel and $\lambda > 0$, $K + n\lambda I$ is invertible, even if points repeat.",
+    r"No eigenvalue of $K$ is negative, so each one of the sum is at least $n\lambda$.",
+)
+bank.false(
+    "7.7",
+    "Far from the data, RBF kernel ridge with no intercept predicts the mean training target.",
+    "Every bump dies away, so it predicts 0, whatever the mean is.",
+)
+bank.true(
+    "7.8",
+    "The square of a kernel is a kernel.",
+    "It is the product of the kernel with itself. Its features are all products of two features.",
+)
+bank.false(
+    "7.8",
+    "The difference of two kernels is a kernel.",
+    "$xx'$ minus $2xx'$ has $k(1, 1) = -1$, which is no squared length.",
+)
+bank.true(
+    "7.9",
+    r"""A minimiser of the kernel SVM's objective gives a function that is still best once a point
+    with $y_if(\mathbf x_i) > 1$ is deleted.""",
+    "That point's hinge loss is zero nearby, and a local minimum of a convex function is global.",
+)
+bank.false(
+    "7.9",
+    r"""Every minimiser of the kernel SVM's objective has $\alpha_i = 0$ wherever
+    $y_if(\mathbf x_i) > 1$.""",
+    r"""Only some minimiser need have, if $K$ is singular. With the linear kernel, the inputs
+    $-1, 1, 2$ and the labels $-1, 1, 1$, the best $w = 1$ also comes from
+    $\boldsymbol\alpha = (0, 0, 0.5)$.""",
+)
+bank.true(
+    "7.10",
+    r"""On distinct points, kernel logistic regression with the RBF kernel and $\lambda = 0$ has no
+    minimiser.""",
+    r"""$K$ is invertible, so some $\boldsymbol\alpha$ has $K\boldsymbol\alpha = \mathbf y$. Scaling
+    it up takes the loss towards 0, which it never reaches.""",
+)
+
+bank.proof(
+    "representer_theorem",
+    "7.3",
+    minutes=7,
+    title="The representer theorem",
+    text=r"""Let $J(\mathbf w) = L(\mathbf w) + \lambda\|\mathbf w\|^2$ with $\lambda > 0$, where
+    $L$ depends on $\mathbf w$ only through the $n$ predictions
+    $\mathbf w^\top\boldsymbol\phi(\mathbf x_i)$. Prove that every minimiser of $J$ has the form
+    $\sum_i \alpha_i\boldsymbol\phi(\mathbf x_i)$.""",
+    steps={
+        "Splits the weights into a part in the span and a part orthogonal to it.": r"""
+            Write a minimiser as $\mathbf w = \mathbf u + \mathbf v$, with $\mathbf u$ in the span
+            of the $\boldsymbol\phi(\mathbf x_i)$ and $\mathbf v$ orthogonal to all of them.""",
+        "Shows that the orthogonal part does not change the loss.": r"""
+            Since $\mathbf v^\top\boldsymbol\phi(\mathbf x_i) = 0$, $\mathbf w$ and $\mathbf u$ make
+            the same predictions, and $L(\mathbf w) = L(\mathbf u)$.""",
+        "Uses Pythagoras on the penalty.": r"""
+            Since $\mathbf u^\top\mathbf v = 0$, we have
+            $\|\mathbf w\|^2 = \|\mathbf u\|^2 + \|\mathbf v\|^2$, and so
+
+            $$J(\mathbf w) = J(\mathbf u) + \lambda\|\mathbf v\|^2.$$""",
+        r"Uses $\lambda > 0$ to conclude.": r"""
+            But $J(\mathbf w) \le J(\mathbf u)$ and $\lambda > 0$, so $\mathbf v = \mathbf 0$.""",
+    },
+)
+bank.proof(
+    "rbf_is_a_kernel",
+    "7.6",
+    minutes=7,
+    title="The RBF kernel is a kernel",
+    text="""Prove that $k(x, x') = e^{-(x - x')^2/2}$ is a kernel on the real numbers: find features
+    for it, and deduce that its Gram matrices are symmetric and positive semidefinite.""",
+    steps={
+        "Expands the square into three factors.": """
+            $$k(x, x') = e^{-x^2/2}\\,e^{xx'}\\,e^{-x'^2/2}.$$""",
+        "Writes the middle factor as a series.": r"""
+            The series $e^{xx'} = \sum_{j \ge 0} x^jx'^j/j!$ converges for all $x$ and $x'$.""",
+        "Shares each term evenly between the points, and names the features.": r"""
+            So $k(x, x') = \sum_j \phi_j(x)\,\phi_j(x')$, with
+            $\phi_j(x) = e^{-x^2/2}x^j/\sqrt{j!}$. This is symmetric in $x$ and $x'$.""",
+        "Writes the quadratic form as a sum of squares.": r"""
+            For any points $x_i$ and any vector $\mathbf c$,
+
+            $$\mathbf c^\top K\mathbf c = \sum_j \Big(\sum_i c_i\,\phi_j(x_i)\Big)^2 \ge 0.$$""",
+    },
+)
