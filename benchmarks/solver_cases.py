@@ -455,7 +455,7 @@ def roc_curve(n: int, hard: bool) -> Case:
     return Case("ties" if hard else "no ties", ours, error, 1, {"roc_curve": lambda tol: theirs()})
 
 
-CASES: dict[str, Callable[[int, bool], Case]] = {
+CHAPTERS_1_TO_8: dict[str, Callable[[int, bool], Case]] = {
     build.__name__: build
     for build in [
         *(least_squares, ridge, lasso, absolute, huber, quantile),

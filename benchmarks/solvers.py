@@ -26,15 +26,17 @@ from importlib.metadata import version
 from itertools import product
 from typing import Any, NamedTuple
 
-from solver_cases import CASES, LONG_FITS, Case, table
+from solver_cases import CHAPTERS_1_TO_8, LONG_FITS, Case, table
+from solver_cases_10_to_12 import CHAPTERS_10_TO_12
 from threadpoolctl import threadpool_info, threadpool_limits
 
+CASES = CHAPTERS_1_TO_8 | CHAPTERS_10_TO_12
 SIZES = (200, 2000)
 LONG_SIZES = (10_000, 30_000, 100_000)
 TOLERANCES = [10.0**-power for power in range(1, 13)]
 PATIENCE = 1.0  # seconds: a peer that misses the optimum in a run this long gives way to others
 CORE = "classification datasets features kernels likelihood losses metrics models networks optimize"
-CORE += " regression selection svm"
+CORE += " regression selection svm clustering components mixtures neighbours trees"
 
 
 class Entry(NamedTuple):
@@ -113,7 +115,7 @@ def peers(names: Sequence[str]) -> None:
         case = CASES[name](n, hard)
         objective = case.objective(case.ours())
         peer = fastest_peer(case, objective)
-        # Two runs of a network end in different places, so its loss need only be comparable.
+        # With no single optimum, two runs end in different places, but at comparable losses.
         if not is_optimal(case, objective, peer.objective * (1 if case.convex else 1.5)):
             raise SystemExit(
                 f"{name}, {case.setting}: {objective}, but a peer has {peer.objective}"

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh
 
 from mlbook import _checks
 from mlbook._batches import in_batches
 from mlbook._checks import Array
 from mlbook._columns import Fitted, remembers_columns
-from mlbook._solvers.linear_algebra import GRAM_ROUNDING, triangle
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, top_eigenvectors, triangle
 from mlbook.kernels._algebra import GramFunction, Kernel, as_kernel
 from mlbook.kernels._gram import centred_if_linear, training_gram
 
@@ -99,10 +98,8 @@ def fit_kernel_pca(X: ArrayLike, *, kernel: Kernel | GramFunction, q: int) -> Ke
     K = training_gram(kernel, X)
     means = K.mean(axis=0)
     centred = K - means - means[:, None] + means.mean()
-    values, vectors = eigh(centred, subset_by_index=(n - q, n - 1), check_finite=False)
-    if len(values) < q:  # LAPACK's search for a few eigenvalues can miss some that tie
-        values, vectors = eigh(centred, check_finite=False)
-    values, vectors = values[::-1][:q], _largest_entry_positive(vectors.T[::-1][:q]).T
+    values, vectors = top_eigenvectors(centred, q)
+    vectors = _largest_entry_positive(vectors.T).T
 
     rounding = GRAM_ROUNDING * n * K.max()
     if K.max() > 1e6 and values[-1] < 100 * rounding:

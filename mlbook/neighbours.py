@@ -4,9 +4,11 @@ Distance is Euclidean, so the result depends on the units of the features: stand
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._averages import Averaging, target_rows
@@ -30,36 +32,53 @@ class Neighbours(Averaging):
 
     def nearest(self, X: ArrayLike) -> Indices:
         """For each row of `X`, the row numbers of its k nearest `points`, in increasing order."""
-        found = in_batches(lambda x: self._is_near(x).nonzero()[1], self._rows(X), len(self.points))
-        return found.reshape(-1, self.k)
+        return in_batches(self._search, self._rows(X), self.k)
 
     def _means(self, X: ArrayLike) -> Array:
-        sums = in_batches(
-            lambda x: self._is_near(x) @ self.targets, self._rows(X), len(self.points)
+        width = self.k * self.targets.shape[1]
+        return in_batches(
+            lambda x: self.targets[self._search(x).T].mean(axis=0), self._rows(X), width
         )
-        return sums / self.k
 
-    def _is_near(self, X: Array) -> NDArray[np.bool_]:
-        """One row for each row of `X`, which is True at its k nearest training points."""
-        distances = squared_distances(X, self.points)
-        radius = np.partition(distances, self.k - 1, axis=1)[:, [self.k - 1]]
-        near = distances <= radius
-        if np.count_nonzero(near) > self.k * len(X):  # several points lie exactly at the radius
-            tied = distances == radius
-            places_left = self.k - (near & ~tied).sum(axis=1, keepdims=True)
-            near &= ~tied | (tied.cumsum(axis=1) <= places_left)
-        return near
+    def _search(self, X: Array) -> Indices:
+        """With few features, a k-d tree gives the answer of `_nearest` sooner, ties aside."""
+        n, d = self.points.shape
+        found, unsettled = np.empty((len(X), self.k), dtype=np.intp), np.ones(len(X), dtype=bool)
+        if d <= 10 and 8 * self.k <= n:
+            distances, rows = self._k_d_tree.query(X, self.k + 1)
+            found, unsettled = np.sort(rows[:, :-1]), distances[:, -2] == distances[:, -1]
+        if unsettled.any():
+            found[unsettled] = in_batches(
+                lambda x: _nearest(x, self.points, self.k), X[unsettled], n
+            )
+        return found
+
+    @cached_property
+    def _k_d_tree(self) -> Any:
+        from scipy.spatial import KDTree  # slow to import
+
+        return KDTree(self.points)
 
     def _rows(self, X: ArrayLike) -> Array:
         return _checks.squarable(self._inputs(X, self.points.shape[1]), least=0)
+
+
+def _nearest(X: Array, points: Array, k: int) -> Indices:
+    distances = squared_distances(X, points)
+    radius = np.partition(distances, k - 1, axis=1)[:, [k - 1]]  # the k-th smallest
+    near = distances <= radius
+    if np.count_nonzero(near) > k * len(X):  # several points lie exactly at the radius
+        tied = distances == radius
+        places_left = k - (near & ~tied).sum(axis=1, keepdims=True)
+        near &= ~tied | (tied.cumsum(axis=1) <= places_left)
+    return np.flatnonzero(near).reshape(-1, k) % len(points)
 
 
 @remembers_columns
 def fit_neighbours(X: ArrayLike, y: ArrayLike, *, k: int, loss: str) -> Neighbours:
     """Store the training set. `loss` is "squared" for a mean, or "zero_one" for a vote.
 
-    A prediction measures its distance to every training point. The limits are 100,000 training
-    points and 50 classes.
+    The limits are 100,000 training points and 50 classes.
     """
     X = _checks.squarable(_checks.matrix(X))
     _checks.at_most(_MOST_POINTS, "The number of rows in X", len(X), "Fit on a sample.")

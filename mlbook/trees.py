@@ -100,7 +100,7 @@ def _grow(
         if len(rows) > 1 and np.count_nonzero(y != y[:, :1]):
             value, x = y.sum(axis=1) / len(rows), features.take(rows, axis=1)
             if level < deepest:
-                cut = choose_cut(x, y - value[:, None] if classes is None else y)
+                cut = choose_cut(x, y - value[:, None])
         branches = () if cut is None else (*cut, len(boxes), len(boxes) + 1)
         nodes.append(Node(tuple(value.tolist()), len(rows), level, *branches))
         if cut is not None:
@@ -109,27 +109,40 @@ def _grow(
     return Tree(classes, tuple(nodes), X.shape[1])
 
 
-def _best_cut(x: Array, y: Array, impurity: str = "variance") -> _Cut:
-    """The best feature and threshold. Running sums of sorted targets score every cut at once."""
-    n, order = x.shape[1], x.argsort(axis=1, kind="stable")
-    sums, sizes = y.take(order, axis=1).cumsum(axis=2), np.arange(1.0, n)
-    left, right = sums[..., :-1], sums[..., -1:] - sums[..., :-1]
-    cost = _weighted(impurity, left, sizes) + _weighted(impurity, right, sizes[::-1])
+def _best_cut(x: Array, r: Array, impurity: str = "variance") -> _Cut:
+    """The best feature and threshold, for targets that differ from their mean by `r`."""
+    n = x.shape[1]
+    if n == 2:  # the commonest case in a deep tree, and every cut is as good as any other
+        feature = int((x[:, 0] != x[:, 1]).argmax())
+        return _between(feature, *sorted(x[feature].tolist()))
+    order = x.argsort(axis=1, kind="stable")
+    gains = (_entropy_gains if impurity == "entropy" else _variance_gains)(r.take(order, axis=1))
     x = np.sort(x, axis=1)
-    cost[x[:, :-1] == x[:, 1:]] = np.inf  # no cut can part equal values
-    feature, place = divmod(int(cost.argmin()), n - 1)
-    below, above = x[feature, place : place + 2].tolist()
+    gains[x[:, :-1] == x[:, 1:]] = -np.inf  # no cut can part equal values
+    feature, place = divmod(int(gains.argmax()), n - 1)
+    return _between(feature, *x[feature, place : place + 2].tolist())
+
+
+def _between(feature: int, below: float, above: float) -> _Cut:
     middle = below / 2 + above / 2  # between adjacent floats, this can round up to `above`
     return None if below == above else (feature, middle if middle < above else below)
 
 
-def _weighted(impurity: str, sums: Array, sizes: Array) -> Array:
-    """Size times impurity, for sides whose targets add up to `sums`."""
-    if impurity == "entropy":
-        return -(sums * np.log2(np.maximum(sums, 1) / sizes)).sum(axis=0)
-    # Gini is 1 − Σ share², and variance is mean(y²) − mean². Weighted by size and added over the
-    # two sides, their first terms are the same for every cut, so they are left out.
-    return -(sums * sums).sum(axis=0) / sizes
+def _variance_gains(r: Array) -> Array:
+    """How far each cut lowers the size-weighted variance, with `r` sorted by each feature.
+
+    Gini, 1 − Σ share², is the variance of the targets 0 and 1, added up over the classes.
+    """
+    left_sums, left_sizes = r[..., :-1].cumsum(axis=2), np.arange(1.0, r.shape[2])
+    return (left_sums * left_sums).sum(axis=0) / (left_sizes * left_sizes[::-1])
+
+
+def _entropy_gains(r: Array) -> Array:
+    """The same for entropy, up to a constant. A point's own class is the one with r > 0."""
+    counts, sizes = (r > 0).cumsum(axis=2), np.arange(1.0, r.shape[2])
+    sides = (counts[..., :-1], sizes), (counts[..., -1:] - counts[..., :-1], sizes[::-1])
+    left, right = ((count * np.log2(np.maximum(count, 1) / size)) for count, size in sides)
+    return (left + right).sum(axis=0) / r.shape[2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,10 +204,10 @@ def fit_forest(
     _checks.at_most(X.shape[1], "features", offered, "X has no more columns than that.")
     random = np.random.default_rng(_checks.count("seed", seed, least=0))
 
-    def best_offered_cut(x: Array, y: Array) -> _Cut:
+    def best_offered_cut(x: Array, r: Array) -> _Cut:
         chosen = (x != x[:, :1]).any(axis=1).nonzero()[0]
         random.shuffle(chosen)
-        cut = _best_cut(x.take(chosen[:offered], axis=0), y) if len(chosen) else None
+        cut = _best_cut(x.take(chosen[:offered], axis=0), r) if len(chosen) else None
         return None if cut is None else (int(chosen[cut[0]]), cut[1])
 
     samples = random.integers(len(X), size=(trees, len(X)))

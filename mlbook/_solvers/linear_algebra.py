@@ -3,7 +3,10 @@
 LAPACK is called directly, because scipy's wrappers cost more than a small problem does.
 """
 
+from contextlib import suppress
+
 import numpy as np
+from scipy.linalg import eigh
 from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
 
 from mlbook._batches import batches
@@ -28,6 +31,22 @@ def squared_distances(A: Array, B: Array) -> Array:
     from scipy.spatial.distance import cdist  # slow to import
 
     return cdist(A, B, "sqeuclidean")
+
+
+def top_eigenvectors(symmetric: Array, count: int) -> tuple[Array, Array]:
+    """The `count` largest eigenvalues, largest first, and their eigenvectors as columns."""
+    n = len(symmetric)
+    if n > max(500, 50 * count):  # Lanczos' method takes time n², where a factorisation takes n³
+        from scipy.sparse.linalg import ArpackError, eigsh  # slow to import
+
+        start = np.random.default_rng(0).normal(size=n)
+        with suppress(ArpackError):
+            values, vectors = eigsh(symmetric, count, which="LA", v0=start, maxiter=30)
+            return values[::-1], vectors[:, ::-1]
+    values, vectors = eigh(symmetric, subset_by_index=(n - count, n - 1), check_finite=False)
+    if len(values) < count:  # LAPACK's search for a few eigenvalues can miss some that tie
+        values, vectors = eigh(symmetric, check_finite=False)
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
 def weighted_gram(features: Array, weights: Array) -> Array:

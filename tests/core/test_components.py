@@ -35,13 +35,15 @@ def test_a_distant_origin_and_a_constant_column_change_no_score():
     assert_allclose(fit_pca(far, q=2).transform(far), fit_pca(X, q=2).transform(X), atol=1e-5)
 
 
-def test_one_repeated_point_has_no_variance():
-    points = np.full((4, 2), 0.1)
+@pytest.mark.parametrize("n", [4, 520])
+def test_one_repeated_point_has_no_variance(n):
+    points = np.full((n, 2), 0.1)
     assert_array_equal(fit_pca(points, q=2).explained, 0)
     assert_array_equal(fit_kernel_pca(points, kernel=RBF(1), q=2).transform([[1, 2]]), 0)
 
 
-def test_kernel_pca_matches_scikit_learn():
+@pytest.mark.parametrize("X", [X, RANDOM.normal(3, size=(520, 5))], ids=["few", "many"])
+def test_kernel_pca_matches_scikit_learn(X):
     ours = fit_kernel_pca(X, kernel=RBF(2), q=3)
     theirs = KernelPCA(3, kernel="rbf", gamma=1 / 8).fit(X)
     assert_equal_up_to_sign(ours.transform(NEW), theirs.transform(NEW))
@@ -55,7 +57,8 @@ def test_the_linear_kernel_gives_the_scores_of_pca_and_then_zeros(offset):
     assert_array_equal(scores[:, 5:], 0)
 
 
-def test_tied_eigenvalues_still_give_uncorrelated_scores():
+@pytest.mark.parametrize("X", [X, np.arange(520)], ids=["few", "many"])
+def test_tied_eigenvalues_still_give_uncorrelated_scores(X):
     scores = fit_kernel_pca(X, kernel=RBF(1e-9), q=3).transform(X)
     assert_allclose(scores.T @ scores, np.eye(3), atol=1e-9)
 

@@ -35,6 +35,14 @@ def test_of_equally_distant_points_the_earlier_counts():
     assert fit_neighbours(x, y, k=1, loss="squared").predict([1, 0.5]).tolist() == [10, 10]
 
 
+@pytest.mark.parametrize("k", [1, 5, 30])
+def test_on_a_grid_full_of_ties_the_neighbours_are_those_of_a_stable_sort(k):
+    points, new = X.round(), NEW[:100].round()
+    order = ((new[:, None] - points) ** 2).sum(axis=2).argsort(axis=1, kind="stable")
+    found = fit_neighbours(points, Y, k=k, loss="squared").nearest(new)
+    assert_array_equal(found, np.sort(order[:, :k]))
+
+
 def test_a_tied_vote_goes_to_the_least_label():
     assert fit_neighbours([0, 1], ["b", "a"], k=2, loss="zero_one").predict([0]) == ["a"]
 
