@@ -205,3 +205,9 @@ def the_ideal_boundaries_lie_halfway_between_the_centres(page):
     page.confirm(r"at $x_1 = \pm{}$", (middle + right) / 2)
     below, above = stats.norm.cdf([(left - middle) / 2, (right - middle) / 2])
     page.confirm("a recall of {}%", 100 * (above - below))
+
+
+def the_worked_odds(page):
+    [score] = page.says("A score of {} means odds")
+    page.confirm(r"odds of $e^2 \approx {}$ to 1", np.exp(score))
+    page.confirm(r"/8.39 \approx {}$", classification.sigmoid(score))

@@ -172,3 +172,11 @@ def twice_the_safe_step_converges_and_a_much_larger_one_does_not(page):
     # The path is chaotic, so where it ends is luck. How far it still jumps is not.
     _, _, path = page["descend_at"](gap, huge)
     assert np.linalg.norm(np.diff(path[-200:], axis=0), axis=1).mean() > 1
+
+
+def the_worked_soft_margin(page):
+    x = page.says("one positive point at $x = {}$ and one negative at $x = {}$")
+    [cheap], [dear] = page.says("A slack cost of {} therefore"), page.says("From a cost of {} up")
+    [w], [hard] = (svm.fit_soft_margin(x, [1, -1], slack_cost=c).weights for c in (cheap, dear))
+    page.confirm(r"gives $w = {}$, and corresponds to $\lambda = {}$", w, 1 / (len(x) * cheap))
+    page.confirm("$w$ stays at {}, the hard margin", hard)

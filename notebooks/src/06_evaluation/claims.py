@@ -200,3 +200,25 @@ def a_heavy_penalty_keeps_the_ranking_but_makes_the_formula_alarm_everyone(page)
     _, T, _, hindsight = page.shows("price_per_case", miss=miss, lam=lam)
     assert page["score_held_out"](page["cancer_cases"], lam)[0].min() > T
     assert abs(hindsight - page.shows("price_per_case", miss=miss)[-1]) < 0.021
+
+
+def the_worked_noisy_label(page):
+    share, flip = np.divide(page.says("{}% of inputs have $y^* = +1$, and that {}% of"), 100)
+    c = page["screen_people"](share, people=1000, tpr=1 - flip, fpr=flip)
+    page.confirm(r"0.7 \cdot 0.1 = {}$", (c.tp + c.fp) / 1000)
+    page.confirm(r"/0.34 \approx {}$", c.precision)
+
+
+def the_worked_rates(page):
+    tp, fn, fp, tn = map(int, page.says("With TP = {}, FN = {}, FP = {} and TN = {},"))
+    c = metrics.Confusion(tn=tn, fp=fp, fn=fn, tp=tp)
+    page.confirm("the recall is ${}/{} = {}$", tp, tp + fn, c.recall)
+    page.confirm(r"the FPR is ${}/{} \approx {}$", fp, fp + tn, c.fpr)
+    page.confirm("the precision is ${}/{} = {}$", tp, tp + fp, c.precision)
+    page.confirm(r"F1 is ${}/{} \approx {}$", 2 * tp, 2 * tp + fp + fn, c.f1)
+
+
+def the_recall_and_precision_at_the_default_threshold(page):
+    c, _ = page["outcome_at"](0)
+    page.confirm(r"the recall is ${}/{} \approx {}$", c.tp, c.tp + c.fn, c.recall)
+    page.confirm(r"the precision is ${}/{} \approx {}$", c.tp, c.tp + c.fp, c.precision)

@@ -1,0 +1,680 @@
+"""Chapter 6's problems on paper."""
+
+import math
+from fractions import Fraction
+from itertools import accumulate
+
+from mlbook.problems.authoring import Bank, Choice, Number, Plot, Question, matching, table, tex
+
+bank = Bank()
+
+RULE = "The rule predicts positive when the score is strictly above the threshold $T$."
+
+
+def percent(rng, options):
+    return Fraction(rng.choice(options), 100)
+
+
+def listed(values):
+    return f"${tex(values)[1:-1]}$"
+
+
+def above(scores, threshold):
+    return sum(score > threshold for score in scores)
+
+
+def scored_points(rng):
+    """Three positives and five negatives with one tie between them, and their table."""
+    scores = rng.sample(range(1, 13), 7)
+    positives, negatives = sorted(scores[:3])[::-1], sorted([scores[0], *scores[3:]])[::-1]
+    rng.require(min(negatives) < min(positives) < max(negatives))
+    rng.require(5 * sum(positives) > 3 * sum(negatives))
+    rows = rng.shuffled([(s, "$+1$") for s in positives] + [(s, "$-1$") for s in negatives])
+    return positives, negatives, table(*zip(("score", "label"), *rows, strict=True))
+
+
+def pairs_won(positives, negatives):
+    """For each positive, with a tie as a half."""
+    return [sum(Fraction((p > n) + (p >= n), 2) for n in negatives) for p in positives]
+
+
+@bank.kind("6.1", minutes=4)
+def a_noisy_label(rng):
+    """What a noisy label says."""
+    share = percent(rng, [10, 20, 30, 40, 60, 80])
+    lost, gained = (Fraction(k, 100) for k in rng.sample([5, 10, 20, 25, 30], 2))
+    real, false = share * (1 - lost), (1 - share) * gained
+    rate = share * lost + false
+    working = table(
+        ["", "$y = +1$", "$y = -1$"],
+        ["$y^* = +1$", real, share - real],
+        ["$y^* = -1$", false, 1 - share - false],
+    )
+    return Question(
+        f"""A share ${tex(share)}$ of all inputs has the true label $y^* = +1$. A true $+1$ is
+        flipped with probability ${tex(lost)}$, and a true $-1$ with probability
+        ${tex(gained)}$.""",
+        [
+            Number(
+                "Find the share of all labels that are flipped.",
+                rate,
+                slips={"Weigh each chance by the share of its class.": (lost + gained) / 2},
+            ),
+            Number(
+                "Find the probability of observing $y = +1$.",
+                real + false,
+                slips={"A true $-1$ that flips is observed as $+1$ too.": real},
+            ),
+            Number(
+                "A label is observed as $+1$. Find the probability that it is right.",
+                real / (real + false),
+                marks=2,
+                slips={
+                    r"That is $P(y = +1 \mid y^* = +1)$. Turn it round by Bayes' rule.": 1 - lost
+                },
+                follow=lambda _, observed: real / observed,
+            ),
+        ],
+        f"""Multiply each class's share by the chance of each outcome.
+        {working}
+        The flipped labels are ${tex(share - real)} + {tex(false)} = {tex(rate)}$. The first column
+        adds up to ${tex(real + false)}$, and its share of right labels is
+        ${tex(real)}/{tex(real + false)} = {tex(real / (real + false))}$.""",
+        given={"share": share, "lost": lost, "gained": gained},
+    )
+
+
+@bank.kind("6.2", minutes=5)
+def error_under_noise(rng):
+    """Error under label noise."""
+    truth = percent(rng, [5, 10, 15, 20, 25, 30])
+    rho, other = (Fraction(k, 100) for k in rng.sample([5, 10, 20, 25, 30], 2))
+    error, second = (rate + (1 - 2 * rate) * truth for rate in (rho, other))
+    return Question(
+        f"""Two-class labels are flipped with probability ${tex(rho)}$, independently of the input.
+        On a very large test set with such labels, a classifier has an error of ${tex(error)}$.""",
+        [
+            Number(
+                "Find its error against the true labels.",
+                truth,
+                marks=2,
+                slips={
+                    "Flips also hide some real mistakes, so the errors do not just add.": error
+                    - rho,
+                    r"The slope is $1 - 2\rho$, not $1 - \rho$.": (error - rho) / (1 - rho),
+                },
+            ),
+            Number(
+                f"Find its test error if labels flip with probability ${tex(other)}$ instead.",
+                second,
+                marks=2,
+                slips={
+                    "A wrong prediction of a flipped label is marked as correct.": truth + other
+                },
+                follow=lambda truth: other + (1 - 2 * other) * truth,
+            ),
+            Number(
+                "On that second test set, find the least error that any classifier can expect.",
+                other,
+                slips={"Even the true labels are marked wrong wherever a label flipped.": 0},
+            ),
+        ],
+        rf"""A point is marked wrong when exactly one of the prediction and the label is wrong:
+
+        $$\mathrm{{err}} = (1 - \mathrm{{err}}^*)\rho + \mathrm{{err}}^*(1 - \rho)
+        = \rho + (1 - 2\rho)\,\mathrm{{err}}^*.$$
+
+        So $\mathrm{{err}}^* = ({tex(error)} - {tex(rho)})/{tex(1 - 2 * rho)} = {tex(truth)}$. At
+        the new rate the test error is ${tex(other)} + {tex(1 - 2 * other)} \cdot {tex(truth)}
+        = {tex(second)}$. It is least at $\mathrm{{err}}^* = 0$, where it is ${tex(other)}$.""",
+        given={"rho": rho, "other": other, "error": error},
+    )
+
+
+@bank.kind("6.3", minutes=5)
+def interval_for_an_error(rng):
+    """An interval for a test error."""
+    hundredths, spread = rng.choice([(2, 14), (10, 30), (20, 40), (36, 48)])
+    root, factor = rng.choice([10, 20, 25, 30, 40, 50, 100]), rng.integer(2, 5)
+    n, error, se = root**2, Fraction(hundredths, 100), Fraction(spread, 100 * root)
+    rng.require(n * error >= 10 and (n * error).denominator == 1)
+    ends = float(error - 1.96 * se), float(error + 1.96 * se)
+    return Question(
+        f"""A classifier is right on ${n - n * error}$ of ${n}$ independent test points, which
+        played no part in choosing it.""",
+        [
+            Number(
+                "Estimate the standard error of its test error, dividing by $n$ and not $n - 1$.",
+                se,
+                marks=2,
+                slips={
+                    "That is the spread of one point. A mean varies less.": se * root,
+                    "The $n$ belongs inside the square root.": se / root,
+                },
+            ),
+            Number(
+                "Find the lower and the upper end of the 95% interval for its error, which reaches "
+                "1.96 standard errors each way.",
+                ends,
+                slips={"That is the interval for the accuracy.": (1 - ends[1], 1 - ends[0])},
+                follow=lambda se: (error - 1.96 * se, error + 1.96 * se),
+            ),
+            Number(
+                f"""At the same test error, how many test points in all would divide the interval's
+                width """
+                f"by {factor}?",
+                n * factor**2,
+                exact=True,
+                slips={r"The width falls like $1/\sqrt n$, not like $1/n$.": n * factor},
+            ),
+        ],
+        rf"""The test error is ${n * error}/{n} = {tex(error)}$, and its standard error is
+
+        $$\sqrt{{\frac{{{tex(error)} \cdot {tex(1 - error)}}}{{{n}}}}}
+        = \frac{{{tex(se * root)}}}{{{root}}} = {tex(se)}.$$
+
+        The interval is ${tex(error)} \pm {tex(1.96 * se)}$, from ${tex(ends[0])}$ to
+        ${tex(ends[1])}$. Its width falls like $1/\sqrt n$, so we need ${factor}^2 \cdot {n}
+        = {n * factor**2}$ points.""",
+        given={"n": n, "mistakes": n * error, "factor": factor},
+    )
+
+
+@bank.kind("6.4", minutes=5)
+def rates_from_a_matrix(rng):
+    """Rates from a confusion matrix."""
+    ill, well = rng.choice([20, 40, 50]), rng.choice([100, 200, 250])
+    fn, fp = rng.integer(2, ill // 2 - 1), 5 * rng.integer(1, 10)
+    tp, tn = ill - fn, well - fp
+    rng.require((tp + fp) % 5 == 0)
+    count = {("ill", "ill"): tp, ("ill", "well"): fn, ("well", "ill"): fp, ("well", "well"): tn}
+    order, rows_are_truth = rng.shuffled(["ill", "well"]), rng.choice([True, False])
+    down, across = ("is", "predicted") if rows_are_truth else ("predicted", "is")
+    rows = [
+        [
+            f"**{down} {row}**",
+            *(count[(row, top) if rows_are_truth else (top, row)] for top in order),
+        ]
+        for row in order
+    ]
+    tpr, fpr, precision = Fraction(tp, ill), Fraction(fp, well), Fraction(tp, tp + fp)
+    f1, layout = Fraction(2 * tp, 2 * tp + fp + fn), "Check which way round the table is."
+    return Question(
+        f"""A test gives these counts. Ill is the positive class.
+        {table(["", *(f"{across} {top}" for top in order)], *rows)}""",
+        [
+            Number(
+                "Find the recall.",
+                tpr,
+                slips={
+                    f"That is the precision. {layout}": precision,
+                    "That is the recall of the well. Ill is the positive class.": 1 - fpr,
+                },
+            ),
+            Number(
+                "Find the false positive rate.",
+                fpr,
+                slips={
+                    f"""That is the share of ill people among those predicted well.
+                    {layout}""": Fraction(fn, fn + tn),
+                    "That is a share of the alarms. Divide by all who are well.": 1 - precision,
+                    "That is a share of everyone. Divide by all who are well.": Fraction(
+                        fp, ill + well
+                    ),
+                },
+            ),
+            Number("Find the precision.", precision, slips={f"That is the recall. {layout}": tpr}),
+            Number(
+                "Find F1.",
+                f1,
+                follow=lambda recall, _, precision: 2 * recall * precision / (recall + precision),
+            ),
+        ],
+        rf"""Here the truth is in the {"rows" if rows_are_truth else "columns"}. So TP = {tp}, FN =
+        {fn}, FP = {fp} and TN = {tn}.
+
+        The recall is over the ill: ${tp}/{ill} = {tex(tpr)}$. The false positive rate is over the
+        well: ${fp}/{well} = {tex(fpr)}$. The precision is over the alarms: ${tp}/{tp + fp}
+        = {tex(precision)}$.
+
+        $$\mathrm{{F1}} = \frac{{2 \cdot {tp}}}{{2 \cdot {tp} + {fp} + {fn}}} = {tex(f1)}.$$""",
+    )
+
+
+@bank.kind("6.4", minutes=6)
+def precision_at_another_prevalence(rng):
+    """Precision at another prevalence."""
+    size, pi = rng.choice([100, 200, 500]), percent(rng, [1, 2, 4, 5, 10])
+    tpr, fpr = percent(rng, [60, 70, 75, 80, 90, 95]), percent(rng, [2, 4, 5, 10, 15, 20])
+    real, false = 10_000 * pi * tpr, 10_000 * (1 - pi) * fpr
+    accuracy, even = pi * tpr + (1 - pi) * (1 - fpr), fpr / (tpr + fpr)
+    return Question(
+        f"""In a study of {size} ill and {size} well people, a test flags {size * tpr} of the ill
+        and {size * fpr} of the well. With the same two rates, it then screens a population of which
+        {100 * pi}% are ill.""",
+        [
+            Number(
+                "Find its precision in that population.",
+                real / (real + false),
+                marks=3,
+                slips={
+                    "That is its precision in the study, where half were ill.": 1 - even,
+                    "That is the recall, the chance of a flag for someone ill.": tpr,
+                },
+            ),
+            Number(
+                "Find its error rate in that population.",
+                1 - accuracy,
+                slips={
+                    "That is its error rate in the study, where half were ill.": (1 - tpr + fpr) / 2
+                },
+            ),
+            Number("At what prevalence would exactly half of its alarms be real?", even, marks=2),
+        ],
+        rf"""The study gives TPR = ${tex(tpr)}$ and FPR = ${tex(fpr)}$. Of 10,000 people,
+        ${10_000 * pi}$ are ill and ${real}$ of those are flagged. So are ${false}$ of the
+        ${10_000 * (1 - pi)}$ well. The precision is
+        ${real}/{real + false} \approx {tex(float(real / (real + false)))}$.
+
+        The errors are ${10_000 * pi - real}$ misses and ${false}$ false alarms, a share of
+        ${tex(float(1 - accuracy))}$.
+
+        Half of the alarms are real when ${tex(tpr)}\,\pi = {tex(fpr)}\,(1 - \pi)$, which gives
+        $\pi = {tex(even)}$.""",
+        given={"tpr": tpr, "fpr": fpr, "pi": pi},
+    )
+
+
+@bank.kind("6.5", minutes=4)
+def moving_the_threshold(rng):
+    """Moving the threshold."""
+    positives, negatives, shown = scored_points(rng)
+    T = rng.choice(positives + negatives)
+    tp, fp = above(positives, T), above(negatives, T)
+    rng.require(0 < tp < 3 and fp)
+    tp_at, fp_at, needed = (
+        above(positives, T - 1),
+        above(negatives, T - 1),
+        above(negatives, positives[-1] - 1),
+    )
+    precision, recall = Fraction(tp, tp + fp), Fraction(tp, 3)
+    return Question(
+        f"{RULE} {shown}",
+        [
+            Number(
+                f"Find the precision and the recall at $T = {T}$, in that order.",
+                (precision, recall),
+                marks=2,
+                slips={
+                    "Those are swapped. Precision is a share of the alarms.": (
+                        (recall, precision) if recall != precision else None
+                    ),
+                    "A score equal to $T$ is not flagged.": (
+                        Fraction(tp_at, tp_at + fp_at),
+                        Fraction(tp_at, 3),
+                    ),
+                },
+            ),
+            Number(
+                "Find the highest precision of any threshold that misses no positive.",
+                Fraction(3, 3 + needed),
+                marks=2,
+            ),
+        ],
+        f"""The positives score {listed(positives)} and the negatives {listed(negatives)}. Above
+        ${T}$, TP = {tp} and FP = {fp}. So the precision is ${tp}/{tp + fp}$, and the recall
+        ${tp}/3$.
+
+        To miss nothing, $T$ must be below ${positives[-1]}$. Just below it, TP = 3 and FP =
+        {needed}, and any lower $T$ can only add false alarms. The precision is
+        $3/{3 + needed}$.""",
+        given={"positives": positives, "negatives": negatives, "T": T},
+    )
+
+
+@bank.kind("6.6", minutes=7)
+def roc_curve_by_hand(rng):
+    """A ROC curve and its area."""
+    positives, negatives, shown = scored_points(rng)
+    falling = sorted({*positives, *negatives})[::-1]
+    fpr = [Fraction(above(negatives, T), 5) for T in [*falling, 0]]
+    tpr = [Fraction(above(positives, T), 3) for T in [*falling, 0]]
+    asked, limit = rng.integer(2, 5), Fraction(rng.choice([3, 5]), 10)
+    best = max(up for across, up in zip(fpr, tpr, strict=True) if across <= limit)
+    won = pairs_won(positives, negatives)
+    area, half = sum(won) / 15, Fraction(1, 30)
+    plot = Plot((0, 1.02), (0, 1.02), "FPR", "TPR").line(fpr, tpr).points(fpr, tpr)
+    working = table(["$T$", *falling, r"$-\infty$"], ["FPR", *fpr], ["TPR", *tpr])
+    return Question(
+        f"{RULE} Draw the ROC curve of these points. {shown}",
+        [
+            Number(
+                f"Find the point (FPR, TPR) of $T = {falling[asked]}$.",
+                (fpr[asked], tpr[asked]),
+                slips={
+                    "A score equal to $T$ is not flagged.": (fpr[asked + 1], tpr[asked + 1]),
+                    "FPR comes first, and is a share of the negatives.": (tpr[asked], fpr[asked]),
+                },
+            ),
+            Number(
+                f"Find the highest TPR of any one threshold whose FPR is at most ${tex(limit)}$.",
+                best,
+            ),
+            Number(
+                "Find the area under the curve, with its points joined by straight lines.",
+                area,
+                marks=3,
+                slips={
+                    "The tie makes a diagonal step, so it counts half, not nothing.": area - half,
+                    "The tie makes a diagonal step, so it counts half, not one.": area + half,
+                },
+            ),
+        ],
+        rf"""Lower $T$ through the scores. A positive is a step of $\frac13$ up, a negative a step
+        of $\frac15$ to the right, and the tie is both at once.
+        {working}
+        {plot.markdown("The ROC curve through the points of the table.")}
+
+        So $T = {falling[asked]}$ gives ${tex((fpr[asked], tpr[asked]))}$, and the highest TPR
+        within the limit is ${tex(best)}$.
+
+        The area is the share of the 15 pairs that the positive wins, with a tie as a half. The
+        positives, {listed(positives)}, win {listed(won)}. That is ${tex(sum(won))}/15
+        = {tex(area)}$.""",
+        given={"positives": positives, "negatives": negatives, "T": falling[asked], "limit": limit},
+    )
+
+
+@bank.kind("6.7", minutes=6)
+def area_after_a_map(rng):
+    """AUROC after a map of the scores."""
+    positives, negatives, shown = scored_points(rng)
+    cap = rng.integer(4, 9)
+    capped = [[min(s, cap) for s in scores] for scores in (positives, negatives)]
+    won, won_capped = pairs_won(positives, negatives), pairs_won(*capped)
+    area, area_capped = sum(won) / 15, sum(won_capped) / 15
+    rng.require(area != area_capped and max(positives) > cap)
+    return Question(
+        f"AUROC is the area under the ROC curve, in which a tie counts half. {shown}",
+        [
+            Number(
+                "Find the AUROC.",
+                area,
+                marks=2,
+                slips={
+                    "That counts the pairs that the negative wins.": 1 - area,
+                    "Divide by the $3 \\cdot 5$ pairs, not by $8^2$.": sum(won) / 64,
+                },
+            ),
+            Number(
+                "Find it after each score $s$ is replaced by $1/s$.",
+                1 - area,
+                slips={"Only an increasing map keeps the area. This one reverses the order.": area},
+                follow=lambda area: 1 - area,
+            ),
+            Number(
+                rf"Find it after each original score $s$ is replaced by $\min(s, {cap})$.",
+                area_capped,
+                marks=2,
+                slips={"This map is not *strictly* increasing: it makes new ties.": area},
+            ),
+        ],
+        rf"""Against the negatives {listed(negatives)}, the positives {listed(positives)} win
+        {listed(won)} pairs. So the AUROC is ${tex(sum(won))}/15 = {tex(area)}$.
+
+        On positive scores $1/s$ reverses the order, and swaps wins with losses:
+        $1 - {tex(area)} = {tex(1 - area)}$.
+
+        Capped, the negatives are {listed(capped[1])} and the positives {listed(capped[0])}. These
+        win {listed(won_capped)}, which gives ${tex(sum(won_capped))}/15 = {tex(area_capped)}$.""",
+        given={"positives": positives, "negatives": negatives, "cap": cap},
+    )
+
+
+@bank.kind("6.8", minutes=7)
+def threshold_from_costs(rng):
+    """A threshold from costs."""
+    fpr = [Fraction(k, 20) for k in sorted(rng.sample(range(1, 14), 4))]
+    tpr = [Fraction(k, 20) for k in sorted(rng.sample(range(8, 20), 4))]
+    miss, alarm = rng.sample(range(1, 7), 2)
+    pi, names = percent(rng, [10, 20]), ["A", "B", "C", "D"]
+
+    def costs(fn_weight, fp_weight):
+        return [fn_weight * (1 - t) + fp_weight * f for f, t in zip(fpr, tpr, strict=True)]
+
+    rng.require(all(t > f for f, t in zip(fpr, tpr, strict=True)))
+    by_rates, by_cases = costs(miss, alarm), costs(pi * miss, (1 - pi) * alarm)
+    least, cheapest = min(by_rates), min(by_cases)
+    rng.require(by_rates.count(least) == by_cases.count(cheapest) == 1)
+    best = by_rates.index(least)
+    rng.require(best != by_cases.index(cheapest))
+    working = table(
+        ["threshold", *names],
+        ["FNR", *(1 - t for t in tpr)],
+        ["cost", *by_rates],
+        ["mean price", *by_cases],
+    )
+    return Question(
+        f"""One of four thresholds must be chosen.
+        {table(["threshold", *names], ["FPR", *fpr], ["TPR", *tpr])}""",
+        [
+            Choice(
+                rf"""Which has the least cost
+                ${miss} \cdot \mathrm{{FNR}} + {alarm} \cdot \mathrm{{FPR}}$?""",
+                names[best],
+                choices=names,
+            ),
+            Number("Find that cost.", least, follow=lambda name: by_rates[names.index(name)]),
+            Number(
+                f"""Instead, each miss has the price {miss} and each false alarm the price {alarm},
+                and a share ${tex(pi)}$ of the cases is positive. Find the least mean price of a
+                case, over the four thresholds.""",
+                cheapest,
+                marks=3,
+                slips={
+                    "Prices are paid per case. Weigh each rate by the share of its class.": least,
+                    "That keeps the threshold of (a). The new weights favour another.": by_cases[
+                        best
+                    ],
+                },
+            ),
+        ],
+        rf"""FNR is $1 - \mathrm{{TPR}}$. Prices per case become the weights
+        ${tex(pi)} \cdot {miss} = {tex(pi * miss)}$ on FNR and
+        ${tex(1 - pi)} \cdot {alarm} = {tex((1 - pi) * alarm)}$ on FPR.
+        {working}
+        The least cost is ${tex(least)}$, at {names[best]}. The least mean price is
+        ${tex(cheapest)}$, at {names[by_cases.index(cheapest)]}.""",
+        given={"fpr": fpr, "tpr": tpr, "miss": miss, "alarm": alarm, "pi": pi},
+    )
+
+
+@bank.kind("6.9", minutes=6)
+def cheapest_decision(rng):
+    """The cheapest decision."""
+    total = rng.choice([10, 20, 25, 40, 50])
+    alarm = rng.integer(3, 2 * total // 5)
+    miss, referral = total - alarm, Fraction(rng.integer(1, 4), 2)
+    cut, T = Fraction(alarm, total), math.log(alarm / miss)
+    low, high = referral / miss, 1 - referral / alarm
+    rng.require(low < cut < high)
+    return Question(
+        rf"""A miss has the price {miss}, a false alarm the price {alarm}, and a correct decision is
+        free. All that is known of a case is its calibrated probability $p = 1/(1 + e^{{-f}})$ of
+        being positive, where $f$ is its score.""",
+        [
+            Number(
+                "Above which $p$ is it cheaper on average to predict positive?",
+                cut,
+                marks=2,
+                slips={
+                    "The prices are swapped. Dear misses call for a low cut.": 1 - cut,
+                    "That is the cut on the odds $p/(1 - p)$.": Fraction(alarm, miss),
+                },
+            ),
+            Number(
+                "Find the same cut as a threshold on $f$.",
+                T,
+                slips={"The sign is wrong: a cut below ½ is a negative score.": -T},
+                follow=lambda cut: math.log(cut / (1 - cut)),
+            ),
+            Number(
+                f"""A third choice is to pay ${tex(referral)}$ for an expert, who is always right.
+                Find the lower and the upper end of the range of $p$ in which that is cheapest.""",
+                (low, high),
+                marks=2,
+            ),
+        ],
+        rf"""Predicting negative costs ${miss}p$ on average, and predicting positive
+        ${alarm}(1 - p)$. They are equal at $p = {alarm}/{total} = {tex(cut)}$. The score is the
+        log-odds, so the threshold is $\log({alarm}/{miss}) \approx {tex(T)}$.
+
+        The expert must beat both: ${tex(referral)} < {miss}p$ gives $p > {tex(low)}$, and
+        ${tex(referral)} < {alarm}(1 - p)$ gives $p < {tex(high)}$.""",
+        given={"miss": miss, "alarm": alarm, "referral": referral},
+    )
+
+
+@bank.kind("6.6", minutes=4)
+def match_rankings(rng):
+    """Match ROC curves to rankings."""
+    rankings = ["".join(rng.shuffled("PPPPNNNN")) for _ in range(4)]
+    rng.require(len({ranking[:4] for ranking in rankings}) == 4)
+    cases, ticks = [], [0, 0.25, 0.5, 0.75, 1]
+    for ranking in rankings:
+        fpr, tpr = (list(accumulate([0, *((c == kind) / 4 for c in ranking)])) for kind in "NP")
+        plot = Plot((-0.05, 1.05), (-0.05, 1.05), "FPR", "TPR", ticks[::2], ticks[::2])
+        steps = ", ".join("up" if c == "P" else "right" for c in ranking)
+        cases.append((" ".join(ranking), plot.line(fpr, tpr).points(fpr, tpr), f"It goes {steps}."))
+    text = """Four classifiers score the same four positives (P) and four negatives (N), with no
+        ties. Each list runs from the highest score to the lowest. Match it to its ROC curve."""
+    return matching(rng, text, cases, alt="A staircase from (0, 0) to (1, 1).")
+
+
+bank.false(
+    "6.2",
+    "With enough test points, the test error approaches the error against the true labels.",
+    """It approaches the error against the observed labels. If a tenth flip, a perfect rule scores
+    0.1.""",
+)
+bank.true(
+    "6.2",
+    """If two-class labels flip with probability 0.2, independently of the input, the classifier
+    with the lower error against the truth also has the lower expected test error.""",
+    r"The expected test error is $0.2 + 0.6\,\mathrm{err}^*$, which rises with $\mathrm{err}^*$.",
+)
+bank.true(
+    "6.3",
+    "At the same test error, four times as many test points halve the standard error.",
+    r"The standard error is proportional to $1/\sqrt n$.",
+)
+bank.false(
+    "6.3",
+    "No mistake on 30 independent test points shows, with 95% confidence, an error below 1%.",
+    "The upper limit is about $3/30$. An error of 5% gives such a run about one time in five.",
+)
+bank.false(
+    "6.4",
+    "A classifier with an accuracy of 0.99 finds most of the positives.",
+    "At a prevalence of 0.01, always predicting negative has that accuracy and finds none.",
+)
+bank.true(
+    "6.4",
+    "Using every negative test point twice changes neither TPR nor FPR.",
+    "Each rate stays within one class. FP and TN both double, and TP and FN stay.",
+)
+bank.false(
+    "6.4",
+    "Precision and the false positive rate add up to 1.",
+    "They have different denominators. TP = 9, FP = 1 and TN = 99 give 0.9 and 0.01.",
+)
+bank.true(
+    "6.5",
+    "Lowering the threshold never lowers the recall.",
+    "Every point that was flagged stays flagged, and the number of positives is fixed.",
+)
+bank.false(
+    "6.5",
+    "Lowering the threshold never raises the precision.",
+    "If the top score is a negative and the next a positive, the precision rises from 0 to ½.",
+)
+bank.true(
+    "6.7",
+    "A logistic model's scores and its probabilities have the same AUROC.",
+    "The sigmoid is strictly increasing, so every pair keeps its order.",
+)
+bank.false(
+    "6.7",
+    "A classifier with AUROC 1 makes no error at the threshold 0.",
+    """If the negatives score 1 and the positives 2, the ranking is perfect and every point is
+    flagged.""",
+)
+bank.false(
+    "6.7",
+    "The classifier with the larger AUROC has at least as high a TPR at every FPR.",
+    """Curves can cross. The ranking N P P N N has the area 2/3 and P N N N P only ½, yet at FPR 0
+    the """
+    "second finds half of the positives and the first none.",
+)
+bank.true(
+    "6.8",
+    "Multiplying the weights of FNR and FPR both by 5 leaves the cheapest threshold where it was.",
+    "The cost of every threshold is multiplied by 5, so their order stays.",
+)
+bank.false(
+    "6.9",
+    "With calibrated probabilities, the more probable class is always the cheaper prediction.",
+    "If a miss costs 9 and a false alarm 1, then at $p = 0.2$ an alarm costs 0.8 and silence 1.8.",
+)
+bank.true(
+    "6.9",
+    "A model can be perfectly calibrated and have an AUROC of ½.",
+    "Give every case the prevalence as its probability. That is calibrated, and every pair ties.",
+)
+
+bank.proof(
+    "error_with_flips",
+    "6.2",
+    minutes=6,
+    title="The error against noisy labels",
+    text=r"""Labels are $\pm1$, and each is flipped with probability $\rho < \frac12$, independently
+    of the input. A fixed classifier has the error $e = P(\hat y \ne y^*)$ against the true labels.
+    Prove that $P(\hat y \ne y) = \rho + (1 - 2\rho)e$, and that no classifier does better than
+    $\rho$.""",
+    steps={
+        "Names the two ways to be marked wrong.": r"""
+            There are only two labels. So $\hat y \ne y$ exactly when $\hat y$ is right and the
+            label flips, or $\hat y$ is wrong and the label does not.""",
+        "Uses independence to multiply.": r"""
+            The flip is independent of the input, and so of whether $\hat y$ is right. The two cases
+            have the probabilities $(1 - e)\rho$ and $e(1 - \rho)$.""",
+        "Adds the two cases.": r"""
+            They exclude each other, so $P(\hat y \ne y) = (1 - e)\rho + e(1 - \rho)
+            = \rho + (1 - 2\rho)e$.""",
+        r"Uses $\rho < \frac12$ for the bound.": r"""
+            Since $1 - 2\rho > 0$ and $e \ge 0$, this is at least $\rho$.""",
+    },
+)
+bank.proof(
+    "area_counts_pairs",
+    "6.7",
+    minutes=7,
+    title="The area counts pairs",
+    text="""There are $n_+$ positives and $n_-$ negatives, and no two have the same score. Prove
+    that the area under the ROC curve is the share of the pairs of a positive and a negative in
+    which the positive has the higher score.""",
+    steps={
+        "Describes the curve's two kinds of step.": """
+            As the threshold falls past a positive, the curve goes up by $1/n_+$. Past a negative,
+            it goes right by $1/n_-$.""",
+        "Splits the area into a strip for each negative.": """
+            Upward steps add no area. So the area is made of $n_-$ strips of width $1/n_-$, one for
+            each negative.""",
+        "Finds the height of a strip.": """
+            When negative $j$ is passed, the positives already passed are the $k_j$ that outscore
+            it. Its strip has the height $k_j/n_+$.""",
+        "Adds the strips, and recognises the count of pairs.": r"""
+            The area is $\sum_j k_j/(n_+n_-)$. The sum counts each pair that the positive wins once,
+            and there are $n_+n_-$ pairs in all.""",
+    },
+)
