@@ -102,7 +102,7 @@ def a_heavy_penalty_leaves_the_share_of_chinstraps(page):
     page.confirm("{} Adélie and {} Chinstrap", adelie, chinstrap)
     page.confirm("Of {} penguins, {} are", adelie + chinstrap, chinstrap)
     for chance in page.shows("penguin_probabilities", lam=100)[-2:]:
-        page.confirm(r"${}/{} \approx {}$", chinstrap, adelie + chinstrap, chance)
+        page.confirm(r"Chinstraps, ${}/{} \approx {}$", chinstrap, adelie + chinstrap, chance)
         page.confirm("[x] About {} for all", chance)
     lengths = [np.linalg.norm(page["fit_penguins"](lam).weights) for lam in (1e-4, 0.01, 1, 100)]
     assert (np.diff(lengths) < 0).all()

@@ -431,7 +431,47 @@ def area_after_a_map(rng):
     )
 
 
-@bank.kind("6.8", minutes=7)
+@bank.kind("6.8", minutes=5)
+def range_of_costs(rng):
+    """The costs that a threshold suits."""
+    (up_before, across_before), (up_after, across_after) = (rng.integers(1, 5, 2) for _ in range(2))
+    low, high = Fraction(across_before, up_before), Fraction(across_after, up_after)
+    fpr = [Fraction(k, 20) for k in accumulate([rng.integer(1, 3), across_before, across_after])]
+    tpr = [Fraction(k, 20) for k in accumulate([rng.integer(7, 9), up_before, up_after])]
+    rng.require(low < high and low * high != 1)
+    ratio = rng.integer(2, 6)
+    costs = [ratio * (1 - t) + f for f, t in zip(fpr, tpr, strict=True)]
+    return Question(
+        rf"""One of three thresholds must be chosen, for the least cost
+        $c \cdot \mathrm{{FNR}} + \mathrm{{FPR}}$.
+        {table(["threshold", "A", "B", "C"], ["FPR", *fpr], ["TPR", *tpr])}""",
+        [
+            Number(
+                f"Find the least cost for $c = {ratio}$.",
+                min(costs),
+                marks=2,
+                slips={"That is the dearest of the three.": max(costs)},
+            ),
+            Number(
+                "Find the lower and the upper end of the range of $c$ in which B is cheapest.",
+                (low, high),
+                marks=3,
+                slips={"Those are the curve's slopes, which equal $1/c$.": (1 / high, 1 / low)},
+            ),
+        ],
+        rf"""With FNR = 1 − TPR and $c = {ratio}$, the costs are {listed(costs)}. The least is
+        ${tex(min(costs))}$.
+
+        Going from A to B lowers FNR by ${tex(tpr[1] - tpr[0])}$ and raises FPR by
+        ${tex(fpr[1] - fpr[0])}$. That pays when ${tex(tpr[1] - tpr[0])}c > {tex(fpr[1] - fpr[0])}$,
+        or $c > {tex(low)}$. Likewise, going on to C pays when
+        ${tex(tpr[2] - tpr[1])}c > {tex(fpr[2] - fpr[1])}$, or $c > {tex(high)}$. Between these two
+        values, B is cheapest.""",
+        given={"fpr": fpr, "tpr": tpr, "ratio": ratio},
+    )
+
+
+@bank.kind("6.9", minutes=7)
 def threshold_from_costs(rng):
     """A threshold from costs."""
     fpr = [Fraction(k, 20) for k in sorted(rng.sample(range(1, 14), 4))]

@@ -23,7 +23,7 @@ def population(pi, tpr, fpr, people=10**8):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("06_evaluation") == "c50ddddf8e1c"
+    assert digest("06_evaluation") == "334f9bf3261c"
 
 
 def test_a_noisy_label_is_a_classifier_of_the_true_one():
@@ -105,6 +105,14 @@ def test_the_areas_after_a_map_are_the_cores():
         assert_answers(
             problem, *(metrics.auroc(y, new) for new in (s, 1 / s, s.clip(max=given.cap)))
         )
+
+
+def test_the_range_of_costs_is_that_of_a_search():
+    weights = np.arange(1, 400) / 60  # holds every fraction with a denominator up to 5
+    for problem, given in givens("evaluation.range_of_costs"):
+        costs = np.outer(weights, 1 - given.tpr) + given.fpr
+        [least] = costs[weights == given.ratio].min(axis=1)
+        assert_answers(problem, least, weights[costs[:, 1] < costs.min(axis=1) + 1e-9][[0, -1]])
 
 
 def test_the_cheapest_threshold_is_that_of_a_counted_population():
