@@ -264,3 +264,24 @@ def the_training_loss_never_rises_with_the_degree_and_ends_at_zero(page):
 def a_feature_map_is_worked_by_hand(page):
     p, x = page.says("With $p = {}$, the input $x = {}$")
     page.confirm("the features $({}, {}, {})$", *features.polynomial([x], int(p))[0])
+
+
+def collinear_weights_disagree_at_a_new_input(page):
+    pairs = np.reshape(page.says("The weights $({}, {})$ and $({}, {})$ have the same sum"), (2, 2))
+    assert np.allclose(*pairs @ page["two_columns"](1).T)
+    page.confirm("they predict {} and {}.", *pairs @ page.says("At the new input $({}, {})$"))
+
+
+def the_lever_arm_is_worked_by_hand(page):
+    [delta] = page.says(r"Huber loss with $\delta = {}$, a point")
+    for size, phrase in ("huge", r"\,x$ is {}."), ("small", "has a term of {}."):
+        x, r = page.says("at $x = {}$ with the " + size + " residual $r = {}$")
+        pull = (losses.huber(r + 0.01, delta) - losses.huber(r - 0.01, delta)) / 0.02
+        page.confirm(phrase, pull * x)
+
+
+def a_parabola_is_fitted_by_hand(page):
+    x, y = np.reshape(page.says("w_0$ to $({}, {})$, $({}, {})$ and $({}, {})$"), (3, 2)).T
+    fit = regression.fit_least_squares(x**2, y)
+    page.confirm("with values {}, {} and {}.", *x**2)
+    page.confirm("give $w = {}$ and $w_0 = {}$", *fit.weights, fit.intercept)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlbook import datasets, regression, selection
+from mlbook import datasets, features, regression, selection
 
 
 def _risks_and_training_losses(page, n):
@@ -21,7 +21,7 @@ def the_source_has_the_stated_noise(page):
 
 def empirical_risk_is_centred_and_four_times_the_data_halves_its_spread(page):
     risk = page["true_risk"](page["x_grid"])
-    page.confirm("has a true risk of {}.", risk)
+    page.confirm("= x$ has a true risk of {}.", risk)
     sizes = page.says("Move $n$ from {} to {} and then to {},")
     samples, means, spreads = np.transpose([page.shows("many_samples", n=n) for n in sizes])
     page.confirm("empirical risk on {} samples", samples[0])
@@ -253,3 +253,23 @@ def the_winner_on_a_small_test_set_seems_to_beat_the_noise(page):
 def all_the_penguins_need_no_penalty(page):
     [lam] = page.says(r"Cross-validation chose $\lambda = {}$")
     assert page["report"].startswith(f"λ = {lam:g}:")
+
+
+def a_true_risk_is_worked_by_hand(page):
+    first, chance, second = page.says("truth by {} at an input of probability {}, and by {} at")
+    [sigma] = page.says("With noise of standard deviation {},")
+    residuals = np.add.outer([-sigma, sigma], [first, second])
+    page.confirm(r"\cdot 9 + 4 = {}$", np.mean(residuals**2 @ [chance, 1 - chance]))
+
+
+def a_column_is_standardised_by_hand(page):
+    column = page.says("training column {}, {}, {}, {} has")
+    page.confirm("has mean {} and standard deviation {}.", np.mean(column), np.std(column))
+    scaled = features.fit_standardiser(column)(page.says("with the value {} becomes"))
+    page.confirm("15)/5 = {}$", scaled.item())
+
+
+def the_winner_of_two_is_worked_by_hand(page):
+    scores = page.says("each score {} or {} on a test set")
+    page.confirm("so each has a true risk of {}.", np.mean(scores))
+    page.confirm(r"\cdot 5 = {}$", np.minimum.outer(scores, scores).mean())
