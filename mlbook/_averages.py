@@ -14,12 +14,15 @@ from mlbook import _checks
 from mlbook._checks import Array, Labels
 from mlbook._columns import Fitted
 
+MOST_ENTRIES = 20_000_000
+
 
 def target_rows(y: ArrayLike, loss: str, rows: int) -> tuple[Labels | None, Array]:
     """The classes, or None for the squared loss, and one row of targets a point."""
     if _checks.choice("loss", loss, ("squared", "zero_one")) == "squared":
         return None, _checks.squarable(_checks.vector(y, rows=rows), "y")[:, None]
     classes, positions = _checks.few_classes(y, rows)
+    _checks.at_most(MOST_ENTRIES, "rows × classes", rows * len(classes), "Fit on a sample.")
     return classes, np.eye(len(classes))[positions]
 
 

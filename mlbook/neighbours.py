@@ -4,8 +4,6 @@ Distance is Euclidean, so the result depends on the units of the features: stand
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +13,7 @@ from mlbook._averages import Averaging, target_rows
 from mlbook._batches import in_batches
 from mlbook._checks import Array, Indices
 from mlbook._columns import remembers_columns
+from mlbook._solvers import k_d_tree
 from mlbook._solvers.linear_algebra import squared_distances
 
 __all__ = ["Neighbours", "fit_neighbours"]
@@ -32,46 +31,27 @@ class Neighbours(Averaging):
 
     def nearest(self, X: ArrayLike) -> Indices:
         """For each row of `X`, the row numbers of its k nearest `points`, in increasing order."""
-        return in_batches(self._search, self._rows(X), self.k)
+        return self._search(self._inputs(X, self.points.shape[1]))
 
     def _means(self, X: ArrayLike) -> Array:
-        width = self.k * self.targets.shape[1]
-        return in_batches(
-            lambda x: self.targets[self._search(x).T].mean(axis=0), self._rows(X), width
-        )
+        def means(X: Array) -> Array:
+            return self.targets[self._search(X).T].mean(axis=0)
+
+        X = self._inputs(X, self.points.shape[1])
+        return in_batches(means, X, width=self.k * self.targets.shape[1])
+
+    def _nearest(self, X: Array) -> Indices:
+        distances, k = squared_distances(X, self.points), self.k
+        radius = np.partition(distances, k - 1, axis=1)[:, [k - 1]]  # the k-th smallest
+        near = distances <= radius
+        if np.count_nonzero(near) > k * len(X):  # several points lie exactly at the radius
+            tied = distances == radius
+            places_left = k - (near & ~tied).sum(axis=1, keepdims=True)
+            near &= ~tied | (tied.cumsum(axis=1) <= places_left)
+        return np.flatnonzero(near).reshape(-1, k) % len(self.points)
 
     def _search(self, X: Array) -> Indices:
-        """With few features, a k-d tree gives the answer of `_nearest` sooner, ties aside."""
-        n, d = self.points.shape
-        found, unsettled = np.empty((len(X), self.k), dtype=np.intp), np.ones(len(X), dtype=bool)
-        if d <= 10 and 8 * self.k <= n:
-            distances, rows = self._k_d_tree.query(X, self.k + 1)
-            found, unsettled = np.sort(rows[:, :-1]), distances[:, -2] == distances[:, -1]
-        if unsettled.any():
-            found[unsettled] = in_batches(
-                lambda x: _nearest(x, self.points, self.k), X[unsettled], n
-            )
-        return found
-
-    @cached_property
-    def _k_d_tree(self) -> Any:
-        from scipy.spatial import KDTree  # slow to import
-
-        return KDTree(self.points)
-
-    def _rows(self, X: ArrayLike) -> Array:
-        return _checks.squarable(self._inputs(X, self.points.shape[1]), least=0)
-
-
-def _nearest(X: Array, points: Array, k: int) -> Indices:
-    distances = squared_distances(X, points)
-    radius = np.partition(distances, k - 1, axis=1)[:, [k - 1]]  # the k-th smallest
-    near = distances <= radius
-    if np.count_nonzero(near) > k * len(X):  # several points lie exactly at the radius
-        tied = distances == radius
-        places_left = k - (near & ~tied).sum(axis=1, keepdims=True)
-        near &= ~tied | (tied.cumsum(axis=1) <= places_left)
-    return np.flatnonzero(near).reshape(-1, k) % len(points)
+        return k_d_tree.search(self._nearest, _checks.squarable(X, least=0), self.points, self.k)
 
 
 @remembers_columns

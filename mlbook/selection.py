@@ -50,10 +50,10 @@ def k_fold(
     y, folds = _labels(y), _checks.count("folds", folds, least=2)
     if folds > len(y):
         raise ValueError(f"folds is {folds}, but y has {len(y)} row(s). Each fold needs a row.")
-    # Deal the rows out like cards, one class after another.
-    deck = np.concatenate(_shuffled_groups(y, stratify, seed))
+    # Give the rows to the folds in turn, one class after another.
+    order = np.concatenate(_shuffled_groups(y, stratify, seed))
     fold_of = np.empty(len(y), dtype=np.intp)
-    fold_of[deck] = np.arange(len(y)) % folds
+    fold_of[order] = np.arange(len(y)) % folds
     pairs = _Folds(fold_of, range(folds))
     return list(pairs) if folds <= 100 else pairs
 

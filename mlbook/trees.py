@@ -14,13 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook import _checks
-from mlbook._averages import Averaging, target_rows
+from mlbook._averages import MOST_ENTRIES, Averaging, target_rows
 from mlbook._checks import Array, Indices, Labels
 from mlbook._columns import Fitted, remembers_columns
 
 __all__ = ["BoostedTrees", "Forest", "Node", "Tree", "fit_boosting", "fit_forest", "fit_tree"]
 
-_MOST_ENTRIES = 20_000_000
 _MOST_ROWS_IN_ALL_TREES = 5_000_000
 
 
@@ -262,5 +261,5 @@ def _data(
     _checks.at_most(_MOST_ROWS_IN_ALL_TREES, "rows × trees", len(X) * trees, "Use fewer of either.")
     classes, targets = target_rows(y, loss, len(X))
     entries = X.size * targets.shape[1]
-    _checks.at_most(_MOST_ENTRIES, "rows × features × classes", entries, "Fit on a sample.")
+    _checks.at_most(MOST_ENTRIES, "rows × features × classes", entries, "Fit on a sample.")
     return X, classes, targets

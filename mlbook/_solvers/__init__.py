@@ -12,6 +12,7 @@
       with λ = 0            and a proof that a best fit exists              separation
     kernel SVM              Newton's method on an ever sharper hinge        kernel_svm
     kernel fits, tiny λ     a linear fit on features Φ with K = ΦΦᵀ         kernel_features
+    nearest neighbours      a k-d tree, if features are few                 k_d_tree
 
 `linear_algebra` holds the matrix work that they share, and `float32` keeps the rounding of such
 data from being fitted. Start with `newton`: it is the shortest.

@@ -18,7 +18,7 @@ from mlbook._solvers.linear_algebra import triangle
 from mlbook.models import ConvergenceError, LinearModel
 
 _EPSILON = np.finfo(float).eps
-_LARGEST = 1e280  # leaves room to add up and combine such values
+_LARGEST = 1e280  # so that sums of such values do not overflow
 
 
 @dataclass(frozen=True, eq=False)

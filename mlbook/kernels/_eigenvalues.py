@@ -72,7 +72,7 @@ def positive_semidefinite(kernel: Kernel, X: Array) -> Array:
             "Sums, products and positive multiples of the standard kernels always work."
         )
     K = (K + K.T) / 2
-    K.flat[:: len(K) + 1] -= min(check.eigenvalues[0], 0)
+    K.flat[:: len(K) + 1] += check.tolerance  # and so no fit at a tiny λ follows the rounding
     return K
 
 

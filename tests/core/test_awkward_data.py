@@ -101,6 +101,13 @@ def test_columns_that_differ_by_more_than_their_rounding_are_left_alone():
         assert_array_equal(restore_collinearity(X), X)
 
 
+@pytest.mark.parametrize("rows", [1, 2, 3, 200])
+def test_a_transform_moves_no_float32_value_by_more_than_its_rounding(rows):
+    c = CELSIUS[:rows].astype(np.float32)
+    X = np.column_stack([c, 1.8 * c + 32, np.zeros_like(c), np.full_like(c, 0.1), 1e30 * c])
+    assert_allclose(features.polynomial(X, 1), X, rtol=1e-5)
+
+
 LEVELS = pd.Series(pd.Categorical(["low"] * 4 + ["high"] * 4, ["low", "high"], ordered=True))
 
 
@@ -178,6 +185,12 @@ def test_a_kernel_that_rounds_more_than_ours_is_still_a_kernel(gamma):
         fits = (kernels.fit_kernel_ridge(X, [*y, *y], kernel=k, lam=1e-3) for k in (kernel, ours))
         assert_allclose(*(model.predict(X) for model in fits), atol=1e-3)
     assert not kernels.eigenvalue_check(lambda A, B: theirs(A, B) - 1e-3 * (A == B.T), X)
+
+
+def test_with_no_penalty_such_a_kernels_rounding_is_not_fitted():
+    co2 = datasets.co2()
+    model = kernels.fit_kernel_ridge(co2.X, co2.y - co2.y.mean(), kernel=rbf_kernel, lam=0)
+    assert np.std(model.predict(co2.X) - co2.y) < 1  # the exact kernel leaves 0.54 ppm
 
 
 def test_a_jump_in_a_function_is_not_taken_for_rounding():

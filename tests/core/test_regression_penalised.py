@@ -66,15 +66,15 @@ def precise_ridge(gram, moment, lam):
 
 
 def precise_lasso(gram, moment, lam):
-    """An active set method: add the column that most wants in, and drop any that change sign."""
+    """An active set method: add the most correlated column, and drop any that change sign."""
     gram = gram + Decimal("1e-60") * np.eye(len(gram), dtype=object)
     w, signs = 0 * moment, np.zeros(len(moment), dtype=object)
     while True:
-        wish = np.where(signs == 0, moment - gram @ w, 0)
-        entering = np.abs(wish).argmax()
-        if abs(wish[entering]) <= lam / 2:
+        correlation = np.where(signs == 0, moment - gram @ w, 0)
+        entering = np.abs(correlation).argmax()
+        if abs(correlation[entering]) <= lam / 2:
             return w
-        signs[entering] = 1 if wish[entering] > 0 else -1
+        signs[entering] = 1 if correlation[entering] > 0 else -1
         while True:
             active, aim = signs != 0, 0 * w
             aim[active] = solve(gram[np.ix_(active, active)], (moment - lam / 2 * signs)[active])
