@@ -1,11 +1,13 @@
 """Reading typed answers, marking them, and finding a book's problems."""
 
+import base64
 import doctest
 import math
 import re
 from dataclasses import FrozenInstanceError
 from fractions import Fraction
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import example, given, settings
@@ -17,7 +19,7 @@ from mlbook.problems._bank import Kind
 from mlbook.problems._library import Library
 from mlbook.problems._parts import CARRIED, RIGHT, WRONG
 from mlbook.problems._reading import Unreadable, read_numbers
-from mlbook.problems.authoring import Choice, Number, Question, Random, table, terms, tex
+from mlbook.problems.authoring import Choice, Number, Plot, Question, Random, table, terms, tex
 
 
 def problem_of(*parts):
@@ -177,6 +179,19 @@ def test_numbers_are_printed_as_on_paper():
     assert tex(values) == r"(1.8, -\frac{1}{3}, 0.6667, 12346, 0, 2)"
     assert terms([-1, 0, -2, 1], ["x", "y", "z", ""]) == "-x - 2z + 1"
     assert table(["$x$", 1], ["y", -2]).strip() == "| $x$ | $1$ |\n| :-: | :-: |\n| y | $-2$ |"
+
+
+def test_a_picture_puts_its_lines_regions_and_words_where_the_numbers_say():
+    plot = Plot((0, 4), (0, 2), xlabel="a < b").line([0, 4], [0, 2]).region(lambda x, y: x > 2)
+    image = plot.label(2, 1, "P & Q").markdown("Alt.")
+    svg = ElementTree.fromstring(base64.b64decode(image.partition("base64,")[2][:-1]))
+    left, top, width, height = (float(svg[2].get(key)) for key in ("x", "y", "width", "height"))
+    line, region, label = svg[-1]
+    ends, corners = (list(map(float, re.findall(r"[\d.]+", p.get("d")))) for p in (line, region))
+    assert ends == [left, top + height, left + width, top]
+    assert set(corners[:-2:2]) == {left + width / 2, left + width}
+    assert (label.text, float(label.get("x"))) == ("P & Q", left + width / 2)
+    assert "a < b" in [text.text for text in svg]
 
 
 def test_the_examples_in_the_manual_work():

@@ -1,7 +1,8 @@
 // Shows a form of mlbook/problems/_forms in `el`. It knows nothing of Jupyter.
 //
 // `send(message)` gives a promise of the next view, as `Form.handle` does. `typeset(element)` sets
-// the formulae between \( \) and \[ \]. Returns `refresh`, which asks for the view, and `stop`.
+// the formulae between \( \) and \[ \]. With a `firstView`, nothing is sent until the student acts.
+// Returns `refresh`, which asks for the view, and `stop`.
 export function mountForm(el, { send, typeset, firstView }) {
   const form = Object.assign(document.createElement("form"), { className: "mlbook-problems" });
   const failure = Object.assign(document.createElement("p"), { className: "mlbook-wrong", role: "alert" });
@@ -100,6 +101,6 @@ export function mountForm(el, { send, typeset, firstView }) {
   };
 
   if (firstView) show(firstView);
-  refresh();
+  else refresh();
   return { refresh, stop: () => clearInterval(timer) };
 }

@@ -27,6 +27,7 @@ function render({ model, el }) {
 
   model.on("msg:custom", receive);
   const form = mountForm(el, { send, typeset, firstView: model.get("first_view") });
+  form.refresh(); // the form may have moved on since the cell ran
   const stops = [
     form.stop,
     keepKeys(el),
