@@ -106,7 +106,7 @@ def test_every_kind_of_a_chapter_can_be_worked_from_its_list():
     for kind in kinds:
         assert student.problem.kind == kind and "$" not in student.text
         student.finish_problem(rightly=True)
-        student.press("All kinds" if kind == kinds[-1] else "Next kind")
+        student.press("All problems" if kind == kinds[-1] else "Next problem")
     assert student.text.count("100%") == len(kinds)
 
 

@@ -106,7 +106,7 @@ class Bank:
         """Add a proof. `steps` maps what earns each mark to that step of a model answer."""
         solution = "\n\n".join(map(tidy, steps.values()))
         question = Question(text, (), solution, scheme=tuple(steps))
-        self._add(name, Kind(title, section, minutes, lambda _: question))
+        self._add(name, Kind(f"Proof: {title}", section, minutes, lambda _: question))
 
     def _add(self, name: str, kind: Kind) -> None:
         if name in self._kinds:

@@ -30,8 +30,8 @@ class KindsForm(Form):
         problem = self._sheet.problem
         following = self.kinds[self.kinds.index(problem.kind) + 1 :]
         exits = [("Another like it", f"draw {problem.kind}")] if problem.parts else []
-        exits += [("Next kind", f"draw {kind}") for kind in following[:1]]
-        return self._sheet.view([*exits, ("All kinds" if self.kinds[1:] else "Close", "close")])
+        exits += [("Next problem", f"draw {kind}") for kind in following[:1]]
+        return self._sheet.view([*exits, ("All problems" if self.kinds[1:] else "Close", "close")])
 
     def _invitation(self) -> View:
         [kind] = self.kinds

@@ -640,7 +640,7 @@ def match_quantile_levels(rng):
     i, j = np.array(list(combinations(range(15), 2))).T
     r = (y - y[i, None]) * (j - i)[:, None] - (y[j] - y[i])[:, None] * (x - x[i, None])
     cases, lines, ends = [], {}, np.array([0, 16])
-    for tenths in rng.sample([1, 3, 5, 7, 9], 4):
+    for tenths in rng.shuffled([rng.choice([1, 3]), 5, rng.choice([7, 9])]):
         best = np.argmin(np.maximum(tenths * r, (tenths - 10) * r).sum(axis=1) / (j - i))
         below, above, tau = np.sum(r[best] < 0), np.sum(r[best] > 0), Fraction(tenths, 10)
         rng.require(below + above == 13)
@@ -650,6 +650,8 @@ def match_quantile_levels(rng):
         reason = f"""At most ${tex(15 * tau)}$ points may lie below the line and
             ${tex(15 - 15 * tau)}$ above. This one has {below} below and {above} above."""
         cases.append((rf"$\tau = {tex(tau)}$", plot, reason))
+    heights = sorted(8 * w + w0 for w, w0 in lines.values())
+    rng.require(min(np.diff(heights)) > 3.501)  # far enough apart to see
     text = rf"""A line with an intercept is fitted to the same 15 points, with $r = y - f(x)$.
         {QUANTILE} Match each $\tau$ to its fit."""
     alt = "Fifteen scattered points and a fitted line."
