@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 from mlbook import problems
+from mlbook.problems._library import Library
 
 SEEDS = range(200)
 
 
 @cache
 def draws(kind):
-    return [problems.draw(kind, seed) for seed in SEEDS]
+    found = Library.in_use().kind(kind)
+    return [found.draw(kind, seed) for seed in SEEDS]
 
 
 def givens(kind):
