@@ -22,6 +22,10 @@ class Failure:
     advice: str = ""
 
 
+def was_stopped(answer: Any) -> bool:
+    return isinstance(answer, Failure) and not answer.kind
+
+
 def plain(value: Any, most_entries: float = np.inf) -> Any:
     """The value with numpy's usual types in place of pandas', Fraction and object dtype.
 

@@ -1,0 +1,107 @@
+"""`mlbook homework`: write an example, make the notebook to hand out, and mark a class."""
+
+import argparse
+import signal
+from importlib.resources import files
+from typing import Any
+
+from mlbook._files import write_whole
+from mlbook._publish import PublishError
+from mlbook.cli import _arguments
+from mlbook.cli._extras import require_extra
+from mlbook.homework._homework import HomeworkError, load
+
+_SLIPS_SHOWN = 10
+
+
+def add_command(commands: Any) -> None:
+    about = "set homework from one private file, and mark it"
+    parser = commands.add_parser("homework", help=about, description=f"{about.capitalize()}.")
+    parser.set_defaults(run=_run)
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def add_action(name: str, action: Any, about: str) -> argparse.ArgumentParser:
+        parser = actions.add_parser(name, help=about, description=f"{about.capitalize()}.")
+        parser.add_argument("file", metavar="FILE.py", type=_arguments.path, help="the homework")
+        parser.set_defaults(action=action)
+        return parser
+
+    add_action("new", _new, "write a small example to edit")
+    make = add_action("make", _make, "write the notebook to hand out")
+    make.add_argument("folder", metavar="DIR", help="where to put it")
+    make.add_argument(
+        "--nbgrader", action="store_true", help="write nbgrader's source notebook, with solutions"
+    )
+    mark = add_action("mark", _mark, "write marks.csv, and a page of feedback for each student")
+    mark.add_argument(
+        "submissions", metavar="SUBMISSIONS", type=_arguments.path, help="a folder or a zip"
+    )
+    mark.add_argument("folder", metavar="DIR", help="a new or empty folder, or an earlier run's")
+    mark.epilog = "It runs the students' code with your permissions, and is not a sandbox."
+
+
+def _run(options: argparse.Namespace) -> int:
+    try:
+        options.action(options)
+    except HomeworkError as error:
+        raise PublishError(str(error)) from error
+    return 0
+
+
+def _new(options: argparse.Namespace) -> None:
+    if options.file.exists():
+        raise HomeworkError(f"{options.file} is there already. Name a new file.")
+    options.file.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(options.file, (files("mlbook.homework") / "_example.py").read_bytes())
+    print(f"Wrote {options.file}. Edit it, and keep it from students: it holds the solutions.")
+    print("Then `mlbook homework make` gives the notebook to hand out.")
+
+
+def _make(options: argparse.Namespace) -> None:
+    from mlbook.homework._handout import handout, write
+    from mlbook.homework._nbgrader import source_notebook
+
+    paper = load(options.file)
+    path = _arguments.folder(options.folder, "the notebook") / f"{options.file.stem}.ipynb"
+    if options.nbgrader:
+        write(source_notebook(paper), paper, path, "source notebook")
+        print(f"Wrote {path}. It holds the solutions: hand out what nbgrader generates from it.")
+    else:
+        write(handout(paper), paper, path, "handout")
+        print(f"Hand out {path}")
+
+
+def _mark(options: argparse.Namespace) -> None:
+    require_extra("homework", "psutil", "tqdm", "markdown_it", "mdit_py_plugins", "math_core")
+    from tqdm import tqdm
+
+    from mlbook.homework._class import mark_class
+
+    def bar(students: Any, count: int) -> Any:
+        return tqdm(students, "Marking", count, unit="student")
+
+    paper, folder = load(options.file), _arguments.folder(options.folder, "the marks")
+    print("This runs the students' code with your permissions. It is not a sandbox.", flush=True)
+    # Python's own answer to SIGTERM would leave the students' processes running.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        summary = mark_class(paper, options.submissions, folder, bar)
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to go on from here.")
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    print(f"Students: {summary.students}. Their marks are in {folder / 'marks.csv'}")
+    print(f"Their feedback is in {folder / 'feedback'}")
+    if (folder / "written").is_dir():
+        print(f"Answers to mark by hand are in {folder / 'written'}")
+    _list("Look at these yourself", [f"{who}: {flag}" for who, flag in summary.flags.items()])
+    slips = [f"{count} × {name}: {slip}" for count, name, slip in summary.slips[:_SLIPS_SHOWN]]
+    _list("The commonest slips", slips or ["none"])
+
+
+def _list(heading: str, lines: list[str]) -> None:
+    if lines:
+        print(f"\n{heading}:")
+    for line in lines:  # a file's name could hold a terminal's control codes
+        print("  " + "".join(letter if letter.isprintable() else " " for letter in line))
