@@ -1,6 +1,7 @@
 """A file has one decimal mark, which its columns of numbers show."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -12,6 +13,7 @@ from mlbook.datasets._numbers import CURRENCIES, TWO_WAYS, is_number, number
 from mlbook.datasets._sheet import Sheet
 
 _SAMPLE = 50
+_LIST = re.compile(r"\d\d?(,\d\d?){2,}")
 _USUAL_MARK = {",": ".", ";": ","}  # by separator
 
 
@@ -19,7 +21,9 @@ class _Evidence(NamedTuple):
     name: str
     cell: str
     mark: str  # empty if the column can be read with either
-    is_common: bool  # whether at least half of the column's numbers have a point or a comma
+    is_common: (
+        bool  # whether at least half of the column's numbers have a mark, and it holds no lists
+    )
 
 
 def decimal_mark(sheet: Sheet, names: Iterable[str]) -> tuple[str, dict[str, str]]:
@@ -56,6 +60,7 @@ def _evidence(sheet: Sheet, name: str) -> _Evidence | None:
     if 2 * len(set(numbers)) <= len(set(first)) or are_dates(numbers):
         return None
     is_common = 2 * sum(map(_has_mark, numbers)) >= len(numbers)
+    is_common &= not any(map(_LIST.fullmatch, first))
     telling = (cell for cell in cells if _has_mark(cell) and not TWO_WAYS.fullmatch(cell))
     marks = [
         (mark, cell)

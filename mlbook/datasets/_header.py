@@ -39,8 +39,11 @@ class _Likeness(NamedTuple):
 
 def find_header(rows: list[Row], separator: str, header_row: int | None) -> Header:
     """`header_row` counts from 1, with 0 for no names. None has it found."""
-    first, *rest = [",".join(row) for row in rows if any(row)]
-    commas_are_in_numbers = separator == "," and "," not in first and all(map(is_number, rest))
+    lines = [",".join(row) for row in rows if any(row)]
+    with_commas = [line for line in lines if "," in line]
+    commas_are_in_numbers = (
+        separator == "," and "," not in lines[0] and all(map(is_number, with_commas))
+    )
     if commas_are_in_numbers or max(map(len, rows)) == 1:
         raise ValueError(_ONE_COLUMN)
     if header_row == 0:
@@ -50,9 +53,12 @@ def find_header(rows: list[Row], separator: str, header_row: int | None) -> Head
     if titles := [" ".join(filter(None, row)) for row in rows[:at] if any(row)]:
         count = counted(len(titles), "row")
         notes.append(f"Left out {count} above the names, from {quoted(titles[0])}.")
-    if _likeness(rows, at).alike:
+    blanks = [c for c, name in enumerate(rows[at]) if not name and _cells_below(rows, at, c)]
+    if (
+        _likeness(rows, at).alike or max(blanks, default=0) > 0
+    ):  # a first column of labels needs no name
         notes.append(
-            f"Row {at + 1} is taken for the names, although it looks partly like data: "
+            f"Row {at + 1} is taken for the names, although some are blank or like data: "
             f"{listed(rows[at], 6)}. If that is wrong, correct header_row=, with 0 for no names."
         )
     end = at + 1
@@ -110,11 +116,12 @@ def _continues_names(rows: list[Row], at: int) -> bool:
 
 
 def _holds_years(rows: list[Row], at: int) -> bool:
-    """Whether every number in the row is a year, over columns that hold something else."""
-    columns = [column for column, cell in enumerate(rows[at]) if is_number(cell)]
-    below = [cell for column in columns for cell in _cells_below(rows, at, column)]
-    years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in below)
-    return all(_YEAR.fullmatch(rows[at][c]) for c in columns) and 2 * years_below < len(below)
+    """Whether the row's numbers are several years, over columns that hold something else."""
+    numbers = {column: cell for column, cell in enumerate(rows[at]) if is_number(cell)}
+    if len(set(numbers.values())) < 2 or not all(map(_YEAR.fullmatch, numbers.values())):
+        return False
+    below = [cell for column in numbers for cell in _cells_below(rows, at, column)]
+    return 2 * sum(bool(_YEAR.fullmatch(cell)) for cell in below) < len(below)
 
 
 def _likeness(rows: list[Row], at: int) -> _Likeness:

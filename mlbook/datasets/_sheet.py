@@ -54,8 +54,8 @@ def read_sheet(
 
     names, kept = _names(layout.header.names, filled), np.asarray(filled.any(axis=1))
     short = _short_rows(text, layout.separator, filled)
-    # A few short rows have lost a cell. Many come from a program that omits empty last cells.
-    are_damaged = len(short) <= max(1, kept.sum() // 5)
+    # If most rows are short, the program that wrote them omits empty cells at a row's end.
+    are_damaged = len(short) <= kept.sum() // 2
     if len(short):
         result = "were left out" if are_damaged else "are taken to end in empty cells"
         notes.append(

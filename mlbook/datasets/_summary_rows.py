@@ -48,7 +48,7 @@ def summary_rows(
             left_out[list(chances)] = True
             doubtful += below
             break
-        if is_labelled and chance < _CHANCE_WORTH_A_NOTE and start >= _FEWEST_ABOVE:
+        if is_labelled and chance < _CHANCE_WORTH_A_NOTE:
             doubtful += below
     notes = []
     if left_out.any():

@@ -30,6 +30,7 @@ def notes(table):
         "a;picks;y\n12,500;1,3;1\n48,000;2;2\n950;4;3\n",
         'a,remark,y\n"12,500","1,3",1\n"48,000",fine,2\n950,late,3\n',
         'a,area,y\n1.200,"54,5","1,5"\n950,"40,2","2,5"\n2.300,"88,7","3,5"\n',
+        "a\tpicks\ty\n12,500\t1,3\t1\n48,000\t2,4\t2\n950\t1,2,4\t3\n",
         "a;b;y\n1.5;2,5;1\n2.5;3,5;2\n",
         "a;y\n1,799 €;1\n1,659 €;2\n",
     ],
@@ -162,11 +163,16 @@ def test_a_table_of_words_with_no_names_is_not_robbed_of_its_first_row():
     assert len(read("\n".join(ANSWERS), "column 2", header_row=0).y) == 8
 
 
-def test_names_that_look_partly_like_data_get_a_note():
-    assert "Row 1 is taken for the names" in notes(read("5.1,oops,y\n4.9,3,1\n4.7,2,0"))
+@pytest.mark.parametrize("text", ["5.1,oops,y\n4.9,3,1\n4.7,2,0", "Source,y,\nPort,10,20\nA,1,2"])
+def test_names_that_may_be_data_or_a_title_get_a_note(text):
+    assert "Row 1 is taken for the names" in notes(read(text))
 
 
-@pytest.mark.parametrize("text", ["y\n101,0\n87,5\n93,0\n", "y\n1,200\n950\n2,300\n"])
+def test_a_first_case_that_happens_to_hold_a_year_is_data():
+    assert read(",a,y\nAnn,2000,2000\nBo,300,5\nCy,40,7").y.tolist() == [2000, 5, 7]
+
+
+@pytest.mark.parametrize("text", ["y\n101,0\n87,5\n93,0\n", "Title\ny\n1,200\nNA\n2,300\n"])
 @pytest.mark.parametrize("header_row", [None, 0, 1])
 def test_one_column_of_numbers_with_commas_is_not_split_in_two(text, header_row):
     with pytest.raises(ValueError, match="has one column"):
