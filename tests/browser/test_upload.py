@@ -1,5 +1,6 @@
 """A student's file goes from the upload button to a result, in real JupyterLab."""
 
+import nbformat
 import numpy as np
 from playwright.sync_api import expect
 
@@ -56,15 +57,31 @@ def test_an_upload_outdates_the_results_and_survives_run_all(open_notebook):
     expect(notebook.cell("inspect.getsource")).to_contain_text(f"features=['{DOLLARS}']")
 
 
-def test_a_file_larger_than_a_kernel_message_arrives_and_a_workbook_is_explained(open_notebook):
-    notebook = open_notebook(CHAPTER)
-    for text in ("import inspect", "picker = TablePicker("):
-        notebook.cell(text)
-        notebook.command("notebook:run-cell")
+def test_a_large_upload_is_asked_for_again_after_a_restart_and_keeps_its_choices(
+    server, open_notebook, page
+):
+    keep_progress = "import os; os.environ.pop('MLBOOK_PROGRESS', None)"
+    sources = [f"{keep_progress}\nfrom mlbook.labs import TablePicker", "picker = TablePicker()"]
+    small = nbformat.read(server.folder / CHAPTER, 4)
+    small.cells = list(map(nbformat.v4.new_code_cell, sources))
+    (server.folder / "uploads").mkdir()
+    nbformat.write(small, server.folder / "uploads/form.ipynb")
+    notebook = open_notebook("uploads/form.ipynb")
+    notebook.run_all()
     large = table(12_000, remark="long" * 250)
-    assert len(large) > 10 * 2**20
-    expect(upload(notebook, "large.csv", large)).to_contain_text("with 12,000 rows")
+    assert len(large) > 10 * 2**20  # more than one message to the kernel can hold
+    picker = upload(notebook, "large.csv", large)
+    expect(picker).to_contain_text("with 12,000 rows")
+    picker.get_by_label("Target").select_option(BOLD)
+    expect(picker).to_contain_text(f"predicting '{BOLD}'")
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(picker.get_by_role("alert")).to_contain_text("Python was restarted")
+    expect(picker.get_by_role("button", name="Upload a CSV file")).to_be_disabled()
+    notebook.run_all()
+    expect(picker_in(notebook).get_by_role("alert")).to_contain_text("large.csv was lost")
     picker = upload(notebook, "marks.xlsx", b"PK\x03\x04")
     expect(picker.get_by_role("alert")).to_contain_text("workbook")
+    expect(upload(notebook, "large.csv", table(60))).to_contain_text(f"predicting '{BOLD}'")
     picker.get_by_role("button", name="Forget the upload").click()
     expect(picker).to_contain_text("penguins.csv (the example)")

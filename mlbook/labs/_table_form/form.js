@@ -74,8 +74,9 @@ function render({ model, el }) {
   classes.onchange = () => model.send({ do: "classes", on: classes.checked });
   model.on("msg:custom", (received) => file && sendFrom(received));
   model.on("change:state", show);
-  el.dataset.lmSuppressShortcuts = "true";
   show();
+  const undo = [keepKeys(el), watchKernel(model, el)];
+  return () => undo.forEach((stop) => stop());
 }
 
 export default { render };

@@ -13,7 +13,7 @@ import traitlets
 from IPython.core.getipython import get_ipython
 
 from mlbook import _progress
-from mlbook._display import display_with_still
+from mlbook._display import display_with_still, widget_script
 from mlbook._progress.record import Progress
 from mlbook._wording import counted
 from mlbook.datasets import CsvFile, Table
@@ -28,7 +28,7 @@ _HOW_TO_READ = "separator", "decimal", "header_row", "encoding"
 
 
 class _Form(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("form.js").read_text(encoding="utf-8")
+    _esm = widget_script(Path(__file__).with_name("form.js"))
     _css = Path(__file__).with_name("form.css").read_text(encoding="utf-8")
 
     state = traitlets.Dict().tag(sync=True)
