@@ -121,7 +121,7 @@ def fit_logistic(
 
     def derivatives(f: Array, y: Array) -> tuple[Array, Array]:
         wrong = sigmoid(-y * f)  # the probability given to the wrong class
-        return -y * wrong, wrong * (1 - wrong)
+        return -y * wrong, wrong * sigmoid(y * f)
 
     X, classes, y = _checks.two_class_data(X, y)
     w, w0 = smooth.minimise(loss, derivatives, X, y[None], classes, lam, intercept)
