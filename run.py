@@ -33,7 +33,7 @@ EXTRAS = {
     "site": "[site]",
     "pdf": "[pdf]",
     "exam": "[pdf]",
-    "homework": "",
+    "homework": "[homework]",
     "test": "[test]",
     "lint": "[dev]",
 }

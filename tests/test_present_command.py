@@ -20,7 +20,7 @@ from mlbook._publish.slides.deck import slides_from
 from mlbook._publish.slides.markdown import to_html
 from mlbook._save_hook import WIDGET_VIEW
 from mlbook.cli import _extras, main
-from mlbook.cli._present import find_notebook
+from mlbook.cli._arguments import notebook as find_notebook
 
 
 def prose(text, *tags):

@@ -4,9 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlbook import _chapter_files
 from mlbook._publish import PublishError
+
+if TYPE_CHECKING:
+    from mlbook.problems._library import Library
 
 TEXT = "text.md"
 _SECTION = re.compile(r"^## ((\d+\.\d+) .*?) *$", re.M)
@@ -86,15 +90,17 @@ class Book:
     def chapters(self) -> list[Path]:
         return [path for path in self.notebooks() if chapter_number(path.name) is not None]
 
-    def chapter(self, wanted: str) -> Path | None:
-        """The notebook of the chapter with this number or name."""
-        return next((path for path in self.chapters() if is_called(path.stem, wanted)), None)
-
     def listing(self) -> str:
         """The chapters, a line each, for a message."""
         names = [source.name for source in self.sources] or [p.stem for p in self.chapters()]
         numbered = ((chapter_number(name), name.partition("_")[2]) for name in names)
         return "".join(f"\n  {number}  {name}" for number, name in numbered if number is not None)
+
+    def problems(self) -> "Library":
+        from mlbook.problems._library import Library  # with numpy, which `open` has no use for
+
+        chapters = {source.name: source for source in self.sources if source.number is not None}
+        return Library(list(chapters), lambda name, file: chapters[name].read(file))
 
     def data_files(self) -> list[Path]:
         return [path for source in self.sources for path in source.data_files()]

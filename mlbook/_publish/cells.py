@@ -21,6 +21,7 @@ KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+WORKED_SOLUTION = "Worked solution"
 
 # The last alternative steps over a listing that is not to be run.
 _BLOCK = re.compile(
@@ -118,14 +119,11 @@ def _cells(source: Source, book: Book) -> Iterator[Any]:
 def _exercise_cells(exercise: Exercise) -> Iterator[Any]:
     stub = f"{exercise.stub()}\n\n\nchapter.check({exercise.name})"
     # With the second tag, Run All goes on past an answer that is only half typed.
-    yield code_cell(stub, [roles.EXERCISE, "raises-exception"])
+    cell = code_cell(stub, [roles.EXERCISE, "raises-exception"])
+    cell.metadata.mlbook = {"exercise": exercise.name}
+    yield cell
     solution = f"```python\n{exercise.worked_solution()}\n```\n\n{exercise.explanation}"
-    folds = {f"Hint {number}": hint for number, hint in enumerate(exercise.hints, start=1)}
-    text = "\n".join(
-        f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
-        for title, body in (folds | {"Worked solution": solution}).items()
-    )
-    yield prose_cell(text, [roles.HINTS])
+    yield prose_cell(exercise.hints_in_markdown(**{WORKED_SOLUTION: solution}), [roles.HINTS])
 
 
 def _problem_cell(source: Source, name: str) -> Any:

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from itertools import pairwise
 
 from mlbook._publish import PublishError
-from mlbook.cli import _build, _homework, _new, _open, _present, _site
+from mlbook.cli import _build, _exam, _homework, _new, _open, _pdf, _present, _site
 
 __all__ = ["main"]
 
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=version("mlbook"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (_open, _present, _site, _new, _build, _homework):
+    for module in (_open, _present, _site, _new, _build, _pdf, _exam, _homework):
         module.add_command(commands)
     ours, jupyters = _split(list(sys.argv[1:] if arguments is None else arguments))
     options = parser.parse_args(ours)

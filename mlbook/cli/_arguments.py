@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlbook._publish import PublishError
 from mlbook._publish.book import Book, Source, is_called
+from mlbook._publish.files import read_notebook
 
 
 def path(text: str) -> Path:
@@ -29,6 +30,21 @@ def add_book(parser: argparse.ArgumentParser) -> None:
         type=lambda text: Book(path(text)),
         default=Book(),
         help="a folder that `mlbook build` has built; default: the book that comes with mlbook",
+    )
+
+
+def notebook(text: str, book: Book) -> Path:
+    """The notebook at this path, or else the book's of this number or name."""
+    file = path(text)
+    if file.suffix.lower() == ".ipynb" and file.is_file():
+        read_notebook(file)  # so that a damaged one is refused here, and not in a browser
+        return file
+    for candidate in book.notebooks():
+        if is_called(candidate.stem, text):
+            return candidate
+    raise PublishError(
+        f"{text!r} is neither a chapter nor the path of an .ipynb file. "
+        f"The chapters are:{book.listing()}"
     )
 
 

@@ -1,12 +1,9 @@
 """`mlbook present`: a chapter as slides, with its labs live."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from mlbook._publish import PublishError
-from mlbook._publish.book import Book
-from mlbook._publish.files import read_notebook
 from mlbook.cli import _arguments
 from mlbook.cli._extras import require_extra
 
@@ -31,22 +28,8 @@ def add_command(commands: Any) -> None:
     parser.set_defaults(run=_present)
 
 
-def find_notebook(chapter: str, book: Book) -> Path:
-    """The notebook at this path, or else the book's chapter of this number or name."""
-    path = _arguments.path(chapter)
-    if path.suffix.lower() == ".ipynb" and path.is_file():
-        read_notebook(path)  # so that a damaged one is refused here, and not in the browser
-        return path
-    if notebook := book.chapter(chapter):
-        return notebook
-    raise PublishError(
-        f"{chapter!r} is neither a chapter nor the path of an .ipynb file. "
-        f"The chapters are:{book.listing()}"
-    )
-
-
 def _present(options: argparse.Namespace) -> int:
-    notebook = find_notebook(options.chapter, options.book)
+    notebook = _arguments.notebook(options.chapter, options.book)
     if not 0 <= options.port <= _LAST_PORT:
         raise PublishError(f"--port is {options.port}, but it must be from 0 to {_LAST_PORT}.")
     require_extra("slides", "voila")

@@ -1,0 +1,1 @@
+"""Handouts and exam papers. Pandoc turns Markdown into Typst, which sets the pages."""

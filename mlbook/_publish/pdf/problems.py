@@ -1,0 +1,35 @@
+"""A problem on the page: its question, with or without room to answer, and its solution."""
+
+from string import ascii_lowercase
+
+from mlbook._publish.pdf.typesetting import boxed, call, string
+from mlbook.problems import Problem
+
+_LINES_A_MARK = 2
+
+
+def question(problem: Problem, label: str, with_room: bool) -> str:
+    """`label` is a Typst string."""
+    blocks = [problem.question]
+    for letter, part in zip(ascii_lowercase, problem.parts, strict=False):
+        body = part.prompt
+        if part.choices:
+            is_short = tuple(part.labels) == tuple(part.choices)
+            listed = "\n".join(f"- {choice}" for choice in part.choices)
+            body += boxed("tick-boxes", listed, f"in-a-row: {str(is_short).lower()}")
+        elif with_room:
+            body += call("blank", str(_LINES_A_MARK * part.marks)) + call("answer-box")
+        blocks.append(boxed("part", body, string(f"({letter})"), str(part.marks)))
+    if with_room and not problem.parts:
+        blocks.append(call("blank", str(2 * _LINES_A_MARK * problem.marks)))
+    return boxed("question", "\n\n".join(blocks), label, str(problem.marks))
+
+
+def solution(problem: Problem) -> str:
+    """Each part's answer or each mark's step, then the working."""
+    keys = [
+        boxed("part", part.key, string(f"({letter})"), str(part.marks))
+        for letter, part in zip(ascii_lowercase, problem.parts, strict=False)
+    ]
+    steps = [boxed("part", step, string("•"), "1") for step in problem.scheme]
+    return boxed("key", "".join(keys + steps)) + problem.solution

@@ -1,0 +1,143 @@
+// The look of handouts and exam papers.
+
+#let blue = rgb("#0072b2")
+#let orange = rgb("#e69f00")
+#let green = rgb("#009e73")
+#let grey = rgb("#5c636b")
+#let hairline = 0.4pt + luma(190)
+
+#let horizontalrule = line(length: 100%, stroke: hairline)
+#let caption(words, colour) = text(size: 8.5pt, weight: "bold", tracking: 0.06em, fill: colour, upper(words))
+#let small(body) = text(size: 9.5pt, fill: grey, body)
+
+// A picture or a formula that is too wide for its place is scaled down.
+#let fitted(body) = layout(room => {
+  let width = measure(body).width
+  if width <= room.width { body } else {
+    align(center, scale(room.width / width * 100%, reflow: true, box(width: width, body)))
+  }
+})
+
+#let running-head(title) = context {
+  let chapters = query(heading.where(level: 1))
+  let page = here().page()
+  if page > 1 and chapters.all(chapter => chapter.location().page() != page) {
+    let earlier = chapters.filter(chapter => chapter.location().page() < page)
+    small(emph(if earlier == () { title } else { earlier.last().body }))
+  }
+}
+
+#let pages(title: "", body) = {
+  set document(title: title, date: none)
+  set page(
+    paper: "a4",
+    margin: (x: 25mm, top: 25mm, bottom: 24mm),
+    header: running-head(title),
+    footer: context align(center, small(counter(page).display())),
+  )
+  set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans"), size: 11pt, lang: "en", region: "gb")
+  set par(justify: true, leading: 0.62em, spacing: 1.05em)
+  set list(indent: 0.6em)
+  set enum(indent: 0.6em)
+  set math.cases(gap: 0.5em)
+  set table(inset: (x: 6pt, y: 5pt), stroke: (_, row) => (bottom: if row == 0 { 0.7pt } else { hairline }))
+  set table.hline(stroke: none)
+  show table: set text(size: 9.5pt)
+  show table: set par(justify: false)
+  show table.cell: set block(breakable: false)
+  set table.cell(breakable: false)
+  show table.cell.where(y: 0): set text(weight: "bold")
+  show figure: set block(breakable: true)
+  show math.equation.where(block: true): formula => block(width: 100%, align(center, fitted(formula)))
+  show link: set text(fill: blue)
+  show raw: set text(font: "DejaVu Sans Mono")
+  show raw.where(block: true): listing => block(
+    width: 100%, inset: 7pt, radius: 2pt, fill: luma(246), breakable: listing.lines.len() > 16,
+    { set par(justify: false); text(size: 7.4pt, listing) },
+  )
+  show heading: set par(justify: false)
+  show heading.where(level: 1): title => {
+    pagebreak(weak: true)
+    block(above: 0pt, below: 18pt, inset: (top: 16mm, bottom: 10pt), width: 100%, stroke: (bottom: 1.2pt + blue),
+      text(size: 24pt, title.body))
+  }
+  show heading.where(level: 2): set text(size: 14pt, fill: blue)
+  show heading.where(level: 2): set block(above: 1.9em, below: 0.9em)
+  show quote.where(block: true): it => block(
+    width: 100%, inset: (x: 10pt, y: 8pt), breakable: false,
+    fill: orange.lighten(90%), stroke: (left: 2.5pt + orange), it.body,
+  )
+  body
+}
+
+#let cover(title, subtitle) = {
+  page(header: none, footer: none, {
+    v(28%)
+    text(size: 36pt, weight: "bold", title)
+    v(-14pt)
+    line(length: 100%, stroke: 1.6pt + blue)
+    text(size: 15pt, fill: grey, subtitle)
+  })
+  show outline.entry.where(level: 1): set block(above: 1.2em)
+  show outline.entry.where(level: 1): set text(weight: "bold")
+  show link: set text(fill: black)
+  outline(depth: 2, indent: 1.2em)
+}
+
+#let marked(colour, words, body) = block(
+  width: 100%, inset: (left: 10pt, y: 4pt), breakable: false, stroke: (left: 2pt + colour),
+  { block(below: 0.7em, caption(words, colour)); body },
+)
+#let prediction(words, body) = marked(blue, words, body)
+#let exercise(words, body) = marked(green, words, body)
+#let aside(body) = block(width: 100%, inset: (left: 10pt, y: 3pt), stroke: (left: hairline), text(size: 10pt, body))
+#let pictures(body) = { set par(justify: false); align(center, body) }
+#let together(body) = block(width: 100%, breakable: false, body)
+#let lettered(body) = { set enum(numbering: "(a)"); body }
+#let printed(words) = block(inset: (left: 7pt), above: 0.6em, { set par(justify: false); text(size: 9.2pt, fill: grey, raw(words)) })
+
+#let lab(readout, controls, picture) = block(width: 100%, breakable: false, {
+  set image(width: 100%)
+  set par(justify: false)
+  block(below: 0.6em, picture)
+  align(center, small[#readout #if controls != "" [#linebreak() _In the notebook you can move: #controls._]])
+})
+
+// Exam papers
+
+#let marks(count) = text(size: 9.5pt, fill: grey)[[#count #if count == 1 [mark] else [marks]]]
+
+#let question(words, count, body) = block(width: 100%, above: 1.6em, breakable: false, {
+  block(below: 0.8em, width: 100%, inset: (bottom: 4pt), stroke: (bottom: hairline))[
+    #text(weight: "bold", fill: blue, words) #h(1fr) #marks(count)
+  ]
+  body
+})
+
+#let part(letter, count, body) = grid(
+  columns: (1.8em, 1fr, 4.6em), align: (left, left, right), letter, body, marks(count),
+)
+#let blank(lines) = v(lines * 1.5em)
+#let answer-box() = align(right, box(width: 45mm, height: 9mm, stroke: 0.6pt + grey, radius: 1pt))
+#let tick-boxes(in-a-row: false, body) = {
+  let square = box(width: 0.75em, height: 0.75em, stroke: 0.6pt)
+  set list(marker: square, indent: 0pt)
+  show list: choices => if in-a-row {
+    block(above: 0.8em, choices.children.map(choice => box[#square~#choice.body]).join(h(2em)))
+  } else { choices }
+  body
+}
+#let key(body) = block(width: 100%, inset: 7pt, radius: 2pt, fill: blue.lighten(93%), { set block(spacing: 0.7em); body })
+#let last-words(words) = align(center, block(above: 2em, small(emph(words))))
+
+#let front(title, subtitle, asks-name, body) = {
+  text(size: 22pt, weight: "bold", title)
+  v(-12pt)
+  line(length: 100%, stroke: 1.2pt + blue)
+  text(size: 12pt, fill: grey, subtitle)
+  if asks-name {
+    let gap = box(width: 1fr, stroke: (bottom: 0.5pt))
+    block(above: 2.2em, below: 1.6em)[Name #gap #h(1.5em) Student number #gap]
+  }
+  block(width: 100%, inset: 10pt, fill: luma(246), radius: 2pt, text(size: 10pt, body))
+}

@@ -1,0 +1,111 @@
+"""`mlbook pdf` and `mlbook exam`."""
+
+import io
+import re
+
+import pytest
+from book import BOOK, lab_names, stored
+from pypdf import PdfReader
+
+from mlbook import problems
+from mlbook._publish import PublishError, roles
+from mlbook._publish.pdf import problems as printed_problems
+from mlbook._publish.pdf.typesetting import boxed, plain, string, typeset
+from mlbook.cli import _extras, main
+
+A4 = pytest.approx([595.3, 841.9], abs=0.1)
+RAW_MARKUP = re.compile(r"\\[a-zA-Z]{2,}[{ ]|\$\$|MLBOOK|\*\*[A-Z]|</?details|\]\(\w+\.ipynb")
+
+
+def text_of(pdf):
+    pages = PdfReader(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf).pages
+    assert all([page.mediabox.width, page.mediabox.height] == A4 for page in pages)
+    return " ".join(" ".join(page.extract_text() for page in pages).split())
+
+
+@pytest.mark.whole
+def test_the_whole_book_compiles_with_contents_and_no_raw_tex(tmp_path):
+    assert main(["pdf", "all", str(tmp_path / "book.pdf"), "--solutions"]) == 0
+    reader, text = PdfReader(tmp_path / "book.pdf"), text_of(tmp_path / "book.pdf")
+    assert RAW_MARKUP.findall(text) == []
+    assert "@lab" not in text and "ax.set" not in text
+    chapters = [entry.title for entry in reader.outline if not isinstance(entry, list)]
+    assert chapters[1:3] == ["1. Regression", "2. Risk and regularisation"]
+    assert chapters[-1] == "Answers" and "Contents" in reader.pages[1].extract_text()
+
+
+@pytest.mark.whole
+def test_a_chapter_has_its_pictures_and_links_and_gives_answers_only_when_asked(tmp_path):
+    for name, flags in {"bare": [], "full": ["--solutions"]}.items():
+        assert main(["pdf", "margins", str(tmp_path / f"{name}.pdf"), *flags]) == 0
+    bare, full = text_of(tmp_path / "bare.pdf"), text_of(tmp_path / "full.pdf")
+    cells, pages = stored("05_margins").cells, PdfReader(tmp_path / "bare.pdf").pages
+    assert sum(len(page.images) for page in pages) >= len(lab_names("05_margins"))
+    assert bare.count("Try it.") == sum(roles.TRY_IT in roles.tags(cell) for cell in cells)
+    links = [note.get_object() for page in pages for note in page.get("/Annots", [])]
+    assert links and all("/A" not in link or "/URI" not in link["/A"] for link in links)
+    exercises = sum(roles.EXERCISE in roles.tags(cell) for cell in cells)
+    assert full.count("def margin(") == 2 * bare.count("def margin(") == 2
+    assert bare.count("return ...") == exercises and "Answers" not in bare
+
+
+@pytest.mark.whole
+def test_every_kind_of_problem_compiles_with_its_solution():
+    drawn = [problems.draw(kind, seed) for kind in problems.kinds() for seed in (1, 2)]
+    pages = [
+        printed_problems.question(p, string(p.kind), False) + printed_problems.solution(p)
+        for p in drawn
+    ]
+    assert RAW_MARKUP.findall(text_of(typeset("\n\n".join(pages), "all", BOOK.root))) == []
+
+
+def test_versions_of_an_exam_have_the_same_marks_and_other_numbers(tmp_path, capsys):
+    line = ["exam", str(tmp_path), "--chapters", "1", "--minutes", "20", "--versions", "2"]
+    assert main(line) == 0
+    texts = {file.stem: text_of(file) for file in tmp_path.iterdir()}
+    assert sorted(texts) == ["key-A", "key-B", "paper-A", "paper-B"]
+    marks = [re.findall(r"Question \d+ \[(\d+) mark", text) for text in texts.values()]
+    assert marks[0] and all(other == marks[0] for other in marks)
+    assert f"20 minutes · {sum(map(int, marks[0]))} marks" in texts["paper-A"]
+    assert texts["paper-A"].replace("Version A", "Version B") != texts["paper-B"]
+    assert "--seed" in texts["key-A"] and "--seed" not in texts["paper-A"]
+
+    before = (tmp_path / "key-A.pdf").read_bytes()
+    assert main([*line[:-1], "1", "--seed", "1"]) == 1
+    assert "is of another exam" in capsys.readouterr().err
+    assert (tmp_path / "key-A.pdf").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("exam out --minutes 0", "from 10 to 300 minutes"),
+        ("exam out --versions 27", "from 1 to 26"),
+        ("exam out --chapters 44", "names no chapter"),
+        ("exam out --chapters 0", "no problem"),
+        ("pdf 4 04_classification.ipynb", "ends in .pdf"),
+        ("pdf 44 out.pdf", "neither a chapter"),
+    ],
+)
+def test_a_bad_argument_is_named_and_nothing_is_written(line, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(line.split()) == 1
+    assert cause in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_missing_extra_prints_its_install_command(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(_extras, "find_spec", lambda name: None)
+    assert main(["pdf", "1", str(tmp_path / "out.pdf")]) == 1
+    assert "typst>=" in capsys.readouterr().err
+
+
+def test_plain_text_stays_text(tmp_path):
+    words = '3. #panic("x") costs $5 or $6, *a* <b> [c](d) @e \\f'
+    text = text_of(typeset(boxed("lab", plain(words), string(words), '""'), words, tmp_path))
+    assert text.replace("“", '"').replace("”", '"').count(words) == 2
+
+
+def test_a_formula_that_cannot_be_set_is_quoted(tmp_path):
+    with pytest.raises(PublishError, match=r"cannot be typeset: \\nonsense"):
+        typeset(r"See $\nonsense{x}$.", "notes", tmp_path)
