@@ -14,6 +14,16 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A draft of our whole site."""
+    from mlbook.cli import main
+
+    folder = tmp_path_factory.mktemp("site") / "the book"
+    assert main(["site", "--draft", str(folder)]) == 0
+    return folder
+
+
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="add the tests marked `whole`")
 
@@ -36,4 +46,4 @@ def group_of(item):
     chapter = re.search(r"\b\d\d_[a-z_]+", item.nodeid)
     if chapter and item.path.suffix == ".py" and item.path.parent.name != "browser":
         return chapter[0]
-    return item.path.name
+    return "site" if "site" in getattr(item, "fixturenames", ()) else item.path.name

@@ -1,13 +1,17 @@
 """`mlbook site`: which frames it draws, what it reports, and what it does to its folder."""
 
+import socket
+
 import pytest
 import small_book
-from book import CHAPTERS, lab_names, run
+from book import CHAPTERS, lab_names, run, stored
 from bs4 import BeautifulSoup
 
 from mlbook._publish import PublishError
 from mlbook._publish.files import read_notebook
+from mlbook._publish.site import runtime
 from mlbook._publish.site.folder import staged
+from mlbook._publish.site.frames import instructions_in
 from mlbook._publish.site.grid import grid_for
 from mlbook.cli import _extras, main
 from mlbook.labs import Choice, Player, Point, Slider, Toggle, lab
@@ -49,12 +53,18 @@ def drawn(made, instructions=""):
 
 
 @pytest.mark.whole
-def test_a_build_shows_progress_and_writes_a_page_named_like_its_notebook(book, site, capfd):
+def test_a_build_shows_progress_and_writes_a_page_named_like_its_notebook(
+    book, site, capfd, monkeypatch
+):
+    def offline(folder):
+        raise runtime.UnavailableError("there is no network")
+
+    monkeypatch.setattr(runtime, "add_runtime", offline)
     small_book.write(book)
     assert main(["site", "--draft", str(site), "--book", str(book)]) == 0
     out, errors = capfd.readouterr()
     assert "[1/1] 01_dots: dot, 5 frames" in out and str(site / "index.html") in out
-    assert errors == ""
+    assert errors == "" and "will not check answers" in out and not (site / "python").exists()
     page = BeautifulSoup((site / "01_dots.html").read_text(encoding="utf-8"), "html.parser")
     assert page.select_one(".mlbook-slider span").text == "<b>a</b>"
     assert page.select_one(".mlbook-readout").text == "<i>50</i> 50"
@@ -70,7 +80,7 @@ def test_a_dead_link_bad_maths_and_a_failing_setting_are_each_named(book, site, 
     errors = capsys.readouterr().err
     assert "section-7-7" in errors and "nonsense" in errors
     assert "dot fails at {'a': 50.0, 'b': 0.0}: ZeroDivisionError" in errors
-    assert len(list(site.glob("frames/01_dots/dot/*"))) == 4
+    assert len(list(site.glob("frames/01_dots/dot/at-*"))) == 4
 
 
 @pytest.mark.whole
@@ -149,6 +159,40 @@ def test_a_slider_alone_keeps_fine_steps_and_stops_where_the_text_says():
     assert {s["a"] for s in settings if s["b"] == 0} == set(range(1, 21))
     assert {s["b"] for s in settings if s["a"] == 3} >= {-2000, -730, 1370, 2000}
     assert all({"a": a, "b": b} in settings for a in (1, 20) for b in (-2000, 2000))
+
+
+def test_the_settings_that_the_playgrounds_prompt_names_are_drawn_together():
+    playground = run("08_neural_networks")["playground"]
+    settings = drawn(playground, "Choose rings, width 4, then depth 1.")
+    start = {name: control.default for name, control in playground.controls.items()}
+    for wanted in ({"data": "rings", "width": 4}, {"data": "rings", "width": 4, "depth": 1}):
+        assert start | wanted in settings
+
+
+def test_a_prediction_counts_as_instructions_with_its_words_and_powers():
+    made = lab_of(Slider("n", 1, 400, 200, integer=True), Slider("λ", 1e-6, 1, 0.1, log=True))
+    assert {"a": 17, "b": 1e-5} in drawn(made, "With seventeen points and $λ = 10^{-5}$, what?")
+    asked = instructions_in(stored("01_regression"))["descent"]
+    assert "**Try it.**" in asked and "?" in asked.partition("**Try it.**")[0]
+
+
+@pytest.mark.parametrize(("client", "cause"), [("", "not installed"), ("true", "digest")])
+def test_a_runtime_that_is_missing_or_altered_is_refused(client, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(runtime.shutil, "which", lambda _: str(tmp_path / "absent"))
+    if client:
+        monkeypatch.setattr(runtime.subprocess, "run", lambda *_, **__: None)
+    (tmp_path / "pyodide-314.0.8.tgz").write_text("altered")
+    with pytest.raises(runtime.UnavailableError, match=cause):
+        runtime.add_runtime(tmp_path / "python")
+    assert not (tmp_path / "python").exists()
+
+
+def test_serving_refuses_a_port_that_is_in_use(site, capsys):
+    install(site, {"index.html": "built"})
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["site", str(site), "--serve", "--port", str(taken.getsockname()[1])]) == 1
+    assert "cannot use port" in capsys.readouterr().err
 
 
 def test_a_point_becomes_sliders_that_stay_inside_its_panel():

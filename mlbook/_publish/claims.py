@@ -33,6 +33,12 @@ def numbers_in(text: str) -> list[float]:
     return [float(_decimal(figures)) for figures in re.findall(_FIGURES, text)]
 
 
+def numbers_named(text: str) -> set[float]:
+    """The numbers of some prose, in figures, in words or as powers of ten."""
+    text = re.sub(r"10\^\{?(-?\d+)\}?", r"1e\1", text)
+    return {float(_decimal(number)) for number in re.findall(_NUMBER, text)}
+
+
 class Page:
     """A chapter that has been run. `page["name"]` is what its cells call by that name."""
 

@@ -12,6 +12,7 @@ from book import BOOK, lab_names, run
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from mlbook._publish import roles
 from mlbook._publish.files import read_notebook
 from mlbook._publish.site import frames as site_frames
 from mlbook._publish.site.grid import grid_for
@@ -56,13 +57,6 @@ WORK_THE_LABS = """async () => {
   }
   return faults;
 }"""
-
-
-@pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site") / "the book"
-    assert main(["site", "--draft", str(folder)]) == 0
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -135,12 +129,15 @@ def test_every_slider_and_choice_shows_its_frame(page, visit, name):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_page_has_all_that_its_notebook_shows(site, name):
-    html, cells = soup_of(site / f"{name}.html"), notebook_of(name).cells
+    html, cells = soup_of(site / f"{name}.html"), roles.for_reading(notebook_of(name).cells)
     assert len(html.select("form.mlbook-prediction")) == count_outputs(name, "prediction")
     for kind in ("table", "stamp"):
         assert len(html.select(f"[data-kind={kind}]")) == count_outputs(name, kind)
     assert not html.select("[data-kind=progress], [data-kind=lab], [data-kind=prediction]")
     assert not any("Run All" in output.text for output in html.select(".mlbook-output"))
+    assert len(html.select(".mlbook-form")) == sum(roles.PROBLEM in roles.tags(c) for c in cells)
+    for form in html.select(".mlbook-form"):
+        form.decompose()
     exercises = sum("exercise" in cell.metadata.get("tags", ()) for cell in cells)
     assert len(html.find_all("summary", string="Worked solution")) == exercises
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
@@ -153,7 +150,7 @@ def test_captions_say_what_needs_the_notebook(site, name):
     for lab in lab_names(name):
         controls = run(name)[lab].controls.values()
         caption = html.select_one(f"#lab-{lab} figcaption").text
-        assert ("Dragging" in caption) == any(getattr(c, "_drag", None) for c in controls), lab
+        assert ("Dragging" in caption) == any(c.drag for c in controls), lab
         assert ("Live training" in caption) == any(isinstance(c, Player) for c in controls), lab
 
 
@@ -176,15 +173,16 @@ def test_every_link_leads_somewhere_and_a_section_link_to_that_section(site):
                 )
 
 
-def test_the_full_site_would_stay_under_150_mb(site):
+def test_the_full_site_would_stay_under_200_mb(site):
     """A draft has the same pictures, only fewer: so scale each lab up to its full grid."""
     total = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
     for path in BOOK.chapters():
-        for lab, instructions in site_frames._instructions(read_notebook(path)).items():
+        for lab, instructions in site_frames.instructions_in(read_notebook(path)).items():
             sizes = [frame.stat().st_size for frame in site.glob(f"frames/{path.stem}/{lab}/*")]
             frames = len(grid_for(run(path.stem)[lab], instructions).positions)
-            total += frames * sum(sizes) / len(sizes)
-    assert total < 150e6
+            draft = len(grid_for(run(path.stem)[lab], draft=True).positions)
+            total += (frames / draft - 1) * sum(sizes)
+    assert total < 200e6
 
 
 def test_a_prediction_keeps_its_answer_until_the_reader_has_chosen(page, visit):
@@ -205,18 +203,44 @@ def test_a_solution_folds_out(page, visit):
     expect(fold.locator("pre")).to_be_visible()
 
 
-def test_a_search_leads_first_to_the_section_that_teaches_the_idea(page, visit):
+@pytest.mark.parametrize(
+    ("query", "section"),
+    [
+        ("condition number", "1.3"),
+        ("AUC", "6.7"),
+        ("learning rate", "8.7"),
+        ("one-vs-rest", "4.6"),
+        ("6.4", "6.4"),
+        ("L1", "2."),
+        ("L2", "2."),
+        ("regularization", "2."),
+    ],
+)
+def test_a_search_leads_first_to_the_section_that_teaches_the_idea(page, visit, query, section):
     visit("index")
-    page.get_by_placeholder("Search").fill("condition number")
+    page.get_by_placeholder("Search").fill(query)
     page.keyboard.press("Enter")
-    page.locator("ul.search a").first.click()
-    expect(page).to_have_url(re.compile(r"01_regression\.html#section-1-3$"))
+    first = page.locator("ul.search a").first
+    assert first.inner_text().startswith(section)
+    assert "\\" not in page.locator("ul.search").inner_text()
+    first.click()
+    expect(page.locator(":target")).to_have_attribute("id", re.compile(f"section-{section[0]}-"))
 
 
-def test_search_results_have_no_raw_latex(site):
-    index = (site / "searchindex.js").read_text(encoding="utf-8")
-    titles = json.loads(index.removeprefix("Search.setIndex(").removesuffix(")"))["titles"]
-    assert len(titles) > 100 and [title for title in titles if "\\" in title] == []
+def test_on_a_phone_one_panel_is_drawn_narrower_and_a_drawer_closes_after_a_tap(page, visit):
+    page.set_viewport_size(PHONE)
+    visit("01_regression")
+    picture = page.locator("#lab-polynomial_fit img")
+    page.locator("#lab-polynomial_fit [type=range]").press("End")
+    expect(picture).to_have_js_property("naturalWidth", 700)
+    page.locator(".mobile-header .toc-overlay-icon").click()
+    page.locator(".toc-drawer a", has_text="1.4").click()
+    expect(page.locator("#__toc")).not_to_be_checked()
+
+
+def test_a_page_from_a_folder_says_how_to_serve_it(page, visit):
+    visit("01_regression")
+    expect(page.get_by_text("mlbook site FOLDER --serve")).to_be_visible()
 
 
 def test_the_page_follows_the_readers_light_or_dark_setting(page, visit):
@@ -262,6 +286,17 @@ def test_arrow_keys_visit_each_frame_and_the_setting_that_the_text_names(page, d
     for stop in stops:
         expect(readout).to_have_text(f"<i>{stop}</i> 50")
         page.keyboard.press("ArrowRight")
+
+
+def test_a_link_carries_a_labs_setting(page, dots):
+    sliders, readout = dots
+    sliders.first.fill("37")
+    expect(readout).to_have_text("<i>37</i> 50")
+    page.goto(page.get_by_text("Link to this setting").evaluate("(link) => link.href"))
+    assert page.url.endswith("?a=37&b=50#lab-dot")
+    expect(readout).to_have_text("<i>37</i> 50")
+    page.goto(page.url.replace("a=37&b=50", "a=1e9&b=nonsense"))
+    expect(readout).to_have_text("<i>100</i> 50")
 
 
 def test_moving_a_second_slider_only_nudges_the_first(page, dots):

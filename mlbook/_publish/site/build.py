@@ -12,10 +12,16 @@ from sphinx.util.docutils import docutils_namespace
 
 from mlbook._publish.book import Book
 from mlbook._publish.files import read_notebook
-from mlbook._publish.site import frames, maths, pages, search
+from mlbook._publish.site import frames, maths, runtime, search
+from mlbook._publish.site.bundle import write_bundle
 from mlbook._publish.site.folder import staged
+from mlbook._publish.site.front_page import front_page
+from mlbook._publish.site.pages import Page
 from mlbook.exercises._prediction import STYLE_SHEET
+from mlbook.problems import _forms
 
+_FORMS_WEB = Path(_forms.__file__).with_name("web")
+_SHARED_WEB = STYLE_SHEET, _FORMS_WEB / "form.css", _FORMS_WEB / "form.js"
 _LINK_COLOURS = "color-brand-primary", "color-brand-content", "color-brand-visited"
 _SETTINGS = {
     "project": "mlbook",
@@ -29,15 +35,14 @@ _SETTINGS = {
         "light_css_variables": dict.fromkeys(_LINK_COLOURS, "#0072b2"),
         "dark_css_variables": dict.fromkeys(_LINK_COLOURS, "#56b4e9"),
     },
-    "html_static_path": [str(Path(__file__).with_name("web")), str(STYLE_SHEET)],
-    "html_css_files": ["site.css", STYLE_SHEET.name],
-    "html_js_files": [("labs.js", {"defer": "defer"})],
+    "html_static_path": [str(path) for path in (Path(__file__).with_name("web"), *_SHARED_WEB)],
+    "html_css_files": [STYLE_SHEET.name, "form.css", "site.css"],
+    "html_js_files": [(name, {"defer": "defer"}) for name in ("labs.js", "progress.js", "page.js")],
     "html_math_renderer": "mathml",
     "html_use_index": False,
     "html_copy_source": False,
     "html_show_copyright": False,
-    # A summary is fetched from its page, which a browser forbids when the site is in a folder.
-    "html_show_search_summary": False,
+    "templates_path": [str(Path(__file__).with_name("templates"))],
 }
 
 
@@ -45,12 +50,14 @@ def build(book: Book, folder: Path, draft: bool) -> list[str]:
     """Build the site in `folder`, and return its faults, such as a dead link."""
     notebooks = {path: read_notebook(path) for path in book.notebooks()}
     with staged(folder) as site, TemporaryDirectory(prefix="mlbook-site-") as scratch:
+        numpy = _add_python(site / "python")
         flipbooks = frames.draw_all(notebooks, site, draft)
         print("Writing the pages", flush=True)
         sources = Path(scratch)
-        (sources / "index.md").write_text(pages.contents(notebooks), encoding="utf-8")
+        (sources / "index.md").write_text(front_page(notebooks, bool(numpy)), encoding="utf-8")
         for path, notebook in notebooks.items():
-            page = pages.page(path, notebook, flipbooks)
+            labs = {name: lab.html for (place, name), lab in flipbooks.items() if place == path}
+            page = Page(book, path, notebook, labs, numpy).markdown()
             (sources / f"{path.stem}.md").write_text(page, encoding="utf-8")
             (site / path.name).write_text(nbformat.writes(notebook), encoding="utf-8")
         for file in book.data_files():
@@ -58,6 +65,17 @@ def build(book: Book, folder: Path, draft: bool) -> list[str]:
                 shutil.copyfile(file, place / file.name)
         warnings = _run_sphinx(sources, site)
     return [flipbook.fault for flipbook in flipbooks.values() if flipbook.fault] + warnings
+
+
+def _add_python(folder: Path) -> str | None:
+    """The path of numpy's wheel in `folder`, or None if the pages must do without Python."""
+    try:
+        numpy = runtime.add_runtime(folder)
+    except runtime.UnavailableError as error:
+        print(f"These pages will not check answers, since Python for them cannot be had: {error}.")
+        return None
+    write_bundle(folder / "mlbook.zip")
+    return numpy
 
 
 def _run_sphinx(sources: Path, site: Path) -> list[str]:

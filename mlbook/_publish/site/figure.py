@@ -1,63 +1,84 @@
 """A lab as HTML: plain inputs, a picture and a read-out. web/labs.js joins them up."""
 
-import json
 import math
 from collections.abc import Iterator
 from html import escape
 from itertools import pairwise
 
 from mlbook._publish.site.grid import Dial, Grid, Position
+from mlbook._publish.site.markup import as_attribute
 from mlbook.labs import Choice, Lab, Player, Points, Toggle
 
+_PHONE = "screen and (max-width: 34em)"  # as in site.css
 
-def frame_name(position: Position) -> str:
-    return f"at-{'-'.join(map(str, position))}.webp"
+
+def frame_name(prefix: str, position: Position) -> str:
+    return f"{prefix}-{'-'.join(map(str, position))}.webp"
 
 
 def figure(
-    lab: Lab, grid: Grid, address: str, readouts: dict[Position, str], shape: tuple[int, ...]
+    lab: Lab,
+    grid: Grid,
+    address: str,
+    readouts: dict[Position, str],
+    shapes: dict[str, tuple[int, ...]],
 ) -> str:
+    """`shapes` has the height and the width of the frames, for each prefix of their names."""
     inputs = "".join(
         _input(dial, {position[index] for position in readouts})
         for index, dial in enumerate(grid.dials)
     )
     form = f'<form autocomplete="off">{inputs}<button type="reset">Reset</button></form>'
-    picture = "".join(_strips(lab, address + frame_name(grid.start), shape))
-    caption = " ".join(_caveats(lab, grid))
+    picture = "".join(_strips(lab, address + frame_name("at", grid.start), shapes["at"]))
+    if "narrow" in shapes:
+        (height, width), file = shapes["narrow"], escape(address + frame_name("narrow", grid.start))
+        source = f'<source media="{_PHONE}" srcset="{file}" width="{width}" height="{height}">'
+        picture = f"<picture>{source}{picture}</picture>"
+    caption = escape(" ".join(_caveats(lab, grid)))
+    link = f' <a class="mlbook-link" href="#lab-{lab.function.__name__}">Link to this setting</a>'
     return (
         f'<figure class="mlbook-lab" id="lab-{lab.function.__name__}" '
-        f'data-folder="{escape(address)}" data-frames="{_as_attribute(list(readouts.items()))}">'
+        f'data-folder="{escape(address)}" data-frames="{as_attribute(list(readouts.items()))}">'
         f'{form if inputs else ""}<div class="mlbook-picture">{picture}</div>'
         f'<p class="mlbook-readout" aria-live="polite">{escape(readouts[grid.start])}</p>'
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
+        f"<figcaption>{caption}{link if inputs else ''}</figcaption></figure>"
     )
 
 
 def _input(dial: Dial, stops: set[int]) -> str:
     label = f"<span>{escape(dial.control.label)}</span>"
     texts = {at: dial.control.text(dial.values[at]) for at in sorted(stops)}
+    name = dial.name if dial.coordinate is None else f"{dial.name}.{'xy'[dial.coordinate]}"
     if isinstance(dial.control, Toggle):
-        return f'<label><input type="checkbox"{" checked" * dial.start}>{label}</label>'
+        return (
+            f'<label><input name="{name}" type="checkbox"{" checked" * dial.start}>{label}</label>'
+        )
     if isinstance(dial.control, Choice):
         options = "".join(
             f'<option value="{at}"{" selected" * (at == dial.start)}>{escape(text)}</option>'
             for at, text in texts.items()
         )
-        return f"<label>{label}<select>{options}</select></label>"
+        return f"<label>{label}<select name='{name}'>{options}</select></label>"
     now, widest = escape(texts[dial.start]), max(map(len, texts.values()))
     return (
-        f'<label class="mlbook-slider">{label}<input type="range" max="{len(dial.values) - 1}" '
-        f'value="{dial.start}" aria-valuetext="{now}" data-texts="{_as_attribute(texts)}">'
+        f'<label class="mlbook-slider">{label}<input name="{name}" type="range" '
+        f'max="{len(dial.values) - 1}" '
+        f'value="{dial.start}" aria-valuetext="{now}" data-texts="{as_attribute(texts)}">'
         f'<span aria-hidden="true" style="min-width: {widest}ch">{now}</span></label>'
     )
 
 
+def columns_of(lab: Lab) -> list[tuple[float, float]]:
+    """Where each column of panels starts and ends, as shares of the picture's width."""
+    spans = [(panel.cell.x0, panel.cell.x1) for panel in lab.panels]
+    cuts = {end for _, end in spans if not any(a < end < b for a, b in spans)}
+    return list(pairwise(sorted({0, *cuts})))
+
+
 def _strips(lab: Lab, source: str, shape: tuple[int, ...]) -> Iterator[str]:
     """The picture once for each column of panels. A phone crops each copy and stacks them."""
-    spans = [(panel.cell.x0, panel.cell.x1) for panel in lab.panels]
-    cuts = sorted({0, *(end for _, end in spans if not any(a < end < b for a, b in spans))})
     height, width = shape
-    for left, right in pairwise(cuts):
+    for left, right in columns_of(lab):
         share = right - left
         offset = left / (1 - share) if left else 0
         yield (
@@ -79,13 +100,9 @@ def _caveats(lab: Lab, grid: Grid) -> Iterator[str]:
     every_combination = math.prod(len(set(stops)) for stops in zip(*grid.positions, strict=True))
     if grid.freedom < len(grid.dials):
         most = "one control" if grid.freedom == 1 else f"{grid.freedom} controls"
-        yield f"Only {most} can be away from the start here, so moving another sends one back."
+        yield f"Beyond what the text asks for, only {most} can be away from the start here."
     elif len(grid.positions) < every_combination:
         yield (
             "Once two controls have moved, sliders snap to coarser steps. "
             "Fine tuning needs the notebook."
         )
-
-
-def _as_attribute(value: object) -> str:
-    return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -13,6 +13,10 @@ _LIST = ".mlbook-site"
 _STAGE = ".mlbook-site-unfinished"
 
 
+def holds_a_site(folder: Path) -> bool:
+    return (folder / _LIST).exists() and (folder / "index.html").exists()
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty folder, whose files move into `folder` if the block ends without an error."""

@@ -15,11 +15,13 @@ from PIL import Image
 from mlbook._publish import PublishError, roles
 from mlbook._publish.files import read_notebook
 from mlbook._publish.running import run_cells
-from mlbook._publish.site.figure import figure, frame_name
+from mlbook._publish.site.figure import columns_of, figure, frame_name
 from mlbook._publish.site.grid import grid_for
 from mlbook.labs import Frame
 
-_WIDTH = 1050
+# A phone stacks a picture's columns. A picture of one column is drawn again, narrower, for it.
+_WIDE: dict[str, Any] = {"width": 1050}
+_NARROW: dict[str, Any] = {"width": 700, "inches": 5.4}
 _MOST_WORKERS = 8  # each holds the chapters' data in memory
 
 LabAddress = tuple[Path, str]
@@ -38,7 +40,7 @@ def draw_all(notebooks: Mapping[Path, Any], site: Path, draft: bool) -> dict[Lab
     labs = {
         (path, name): instructions
         for path, notebook in notebooks.items()
-        for name, instructions in _instructions(notebook).items()
+        for name, instructions in instructions_in(notebook).items()
     }
     flipbooks = {}
     # The workers fill the cores already, and threads of their own would only fight for them.
@@ -56,13 +58,17 @@ def draw_all(notebooks: Mapping[Path, Any], site: Path, draft: bool) -> dict[Lab
     return flipbooks
 
 
-def _instructions(notebook: Any) -> dict[str, str]:
-    """Each lab's name, with the "Try it" text that comes before it."""
-    instructions, text = {}, ""
+def instructions_in(notebook: Any) -> dict[str, str]:
+    """Each lab's name, with the words of the prediction and the prompt that come before it."""
+    instructions, words = {}, list[str]()
     for cell in notebook.cells:
-        text = cell.source if roles.TRY_IT in roles.tags(cell) else text
+        if roles.HEADING in roles.tags(cell):
+            words = []
+        elif roles.TRY_IT in roles.tags(cell):
+            words.append(cell.source)
+        words += [roles.facts(output).get("question", "") for output in cell.get("outputs", ())]
         for name in roles.lab_names(cell):
-            instructions[name], text = text, ""
+            instructions[name], words = " ".join(words), []
     return instructions
 
 
@@ -71,19 +77,23 @@ def _draw(notebook: Path, name: str, instructions: str, site: Path, draft: bool)
     grid = grid_for(lab, instructions, draft)
     address = f"frames/{notebook.stem}/{name}/"
     (site / address).mkdir(parents=True, exist_ok=True)
-    flipbook, readouts = Flipbook(), {}
-    for position in grid.positions:
-        settings = grid.settings(lab, position)
-        try:
-            frame = lab.render(settings, _WIDTH)
-        except Exception as error:
-            # One bad setting should not cost the whole build. The page steps round a missing frame.
-            flipbook.fault = f"{notebook.name}: {name} fails at {settings}: {error!r}"
-        else:
-            _save(frame, site / address / frame_name(position))
-            readouts[position] = frame.readout
-    if grid.start in readouts:
-        flipbook.html = figure(lab, grid, address, readouts, frame.pixels.shape[:2])
+    flipbook, readouts, shapes = Flipbook(), {}, {}
+    for prefix, size in [("at", _WIDE), ("narrow", _NARROW)]:
+        if prefix == "narrow" and len(columns_of(lab)) > 1:
+            break
+        for position in grid.positions:
+            settings = grid.settings(lab, position)
+            try:
+                frame = lab.render(settings, **size)
+            except Exception as error:
+                # One bad setting should not cost the build. The page steps round a missing frame.
+                flipbook.fault = f"{notebook.name}: {name} fails at {settings}: {error!r}"
+            else:
+                _save(frame, site / address / frame_name(prefix, position))
+                readouts[position], shapes[prefix] = frame.readout, frame.pixels.shape[:2]
+        if grid.start not in readouts:
+            return flipbook
+    flipbook.html = figure(lab, grid, address, readouts, shapes)
     flipbook.frames = len(readouts)
     return flipbook
 

@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from mlbook._publish.claims import numbers_named
 from mlbook.labs import Choice, Lab, Player, Point, Slider, Toggle
 
 # A frame costs about 12 kB and 35 ms. These allowances are for one, two, three and more controls.
 _COARSE_FRAMES = 61, 100, 125, 200
 _FINE_STOPS = 25
 _FEWEST_STOPS = 3
-_NUMBER = re.compile(r"[-−]?\d+(?:,\d{3})*(?:\.\d+)?")
+# With more dials than this, a number in the text is taken to mean only those that it names.
+_FEW_DIALS = 3
 
 # For each dial, an index into its values.
 Position = tuple[int, ...]
@@ -38,7 +40,7 @@ class Dial:
 
 @dataclass(frozen=True)
 class Grid:
-    """In each of the `positions`, at most `freedom` of the dials are away from their start."""
+    """At most `freedom` of the dials are away from their start, unless the text asks for more."""
 
     dials: tuple[Dial, ...]
     positions: list[Position]
@@ -60,12 +62,12 @@ class Grid:
 
 
 def grid_for(lab: Lab, instructions: str = "", draft: bool = False) -> Grid:
-    """Every choice keeps all its options, and a slider stops at numbers in the `instructions`."""
+    """Every choice keeps all its options, and all settings in the `instructions` go together."""
     dials = tuple(_dials(lab))
     if draft:
         ends = [_stops(dial, _FEWEST_STOPS, ()) for dial in dials]
         return Grid(dials, sorted(_combined(dials, ends, 1)), 1)
-    named = {float(n.replace(",", "").replace("−", "-")) for n in _NUMBER.findall(instructions)}
+    named = numbers_named(instructions)
     counts, freedom = _affordable(dials)
     coarse = [_stops(dial, count, named) for dial, count in zip(dials, counts, strict=True)]
     fine = [
@@ -74,7 +76,22 @@ def grid_for(lab: Lab, instructions: str = "", draft: bool = False) -> Grid:
         for dial, count in zip(dials, counts, strict=True)
     ]
     positions = _combined(dials, coarse, freedom) | _combined(dials, fine, 1)
-    return Grid(dials, sorted(positions), freedom)
+    asked = [_asked_for(dial, instructions, named, len(dials) <= _FEW_DIALS) for dial in dials]
+    return Grid(dials, sorted(positions | _combined(dials, asked, len(dials))), freedom)
+
+
+def _asked_for(dial: Dial, instructions: str, named: Container[float], always: bool) -> set[int]:
+    """The start, and each place that a reader who follows the instructions may go to."""
+
+    def is_mentioned(words: str) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(words)}", instructions, re.IGNORECASE))
+
+    control, places = dial.control, enumerate(dial.values)
+    if isinstance(control, Choice) and not always:
+        return {dial.start, *(at for at, value in places if is_mentioned(control.text(value)))}
+    if not (always or is_mentioned(control.label) or is_mentioned(dial.name)):
+        return {dial.start}
+    return {dial.start, *(at for at, v in places if not isinstance(control, Slider) or v in named)}
 
 
 def _dials(lab: Lab) -> Iterator[Dial]:

@@ -1,59 +1,115 @@
 """A notebook as a page of MyST Markdown, which Sphinx reads."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
 
+from mlbook._progress.record import Progress
 from mlbook._publish import roles
-from mlbook._publish.site.frames import Flipbook, LabAddress
+from mlbook._publish.book import Book
+from mlbook._publish.site import forms
+from mlbook._publish.site.markup import as_attribute, fenced, html
 from mlbook.exercises._prediction import Prediction
 
 _SECTION = re.compile(r"^## (\d+)\.(\d+) ", re.MULTILINE)
 _SECTION_LINK = re.compile(r"\]\((?:\w+\.ipynb)?#(\d+)\.(\d+)-\S*?\)(?![\w%-])")
 _CHAPTER_LINK = re.compile(r"\]\((\w+)\.ipynb\)")
-_CHECK = re.compile(r"\n+chapter\.check\(\w+\)$")
 _RUN_ALL = "Choose Run ▸ Run All Cells to"
-# Longer than any run of backticks in a cell.
-_FENCE = "`" * 8
-
-_WELCOME = """# mlbook
-
-A first course in machine learning that you can take hold of. Guess what a method will do, move a
-slider to find out, and then see why in a few lines of mathematics.
-
-These pages need no Python and no network. Their pictures were drawn in advance, so the sliders move
-in coarser steps than in the notebooks. Hints and solutions fold out under each exercise. To have
-your answers checked, change a lab's code or bring your own data, use the notebooks: install mlbook
-and run `mlbook open`.
-"""
+_FROM_A_FOLDER = """<span class="mlbook-needs-server"> A browser does not run Python for a page that
+was opened from a folder. To have answers checked here, run <code>mlbook site FOLDER --serve</code>,
+or put the folder on any web server.</span>"""
 
 
-def contents(notebooks: Iterable[Path]) -> str:
-    pages = "\n".join(path.stem for path in notebooks)
-    return f"{_WELCOME}\n" + _fenced("{toctree}", f":maxdepth: 2\n\n{pages}")
+@dataclass(frozen=True)
+class Page:
+    """`labs` has each lab's HTML. `numpy` is the path of its wheel, if the site can run Python."""
 
+    book: Book
+    path: Path
+    notebook: Any
+    labs: Mapping[str, str]
+    numpy: str | None
 
-def page(path: Path, notebook: Any, flipbooks: Mapping[LabAddress, Flipbook]) -> str:
-    labs = {
-        name: flipbook.html for (its_path, name), flipbook in flipbooks.items() if its_path == path
-    }
-    cells = roles.for_reading(notebook.cells)
-    first_code = next((cell for cell in cells if cell.cell_type == "code"), None)
-    blocks = []
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            blocks.append(_prose(cell.source))
-        elif cell.cell_type == "code":
-            blocks += _code(cell, labs, _fold_title(cell, first_code))
-    title, _, body = "\n\n".join(blocks).partition("\n")
-    notice = _html(
-        '<p class="mlbook-notice">Sliders and predictions work on this page as it is. To run or '
-        "edit a cell, drag a point or have an answer checked, open "
-        f'<a href="{escape(path.name)}" download>the notebook</a> with mlbook.</p>'
-    )
-    return f"{title}\n\n{notice if first_code else ''}\n{body}\n"
+    def markdown(self) -> str:
+        cells = roles.for_reading(self.notebook.cells)
+        imports = roles.imports_cell(cells)
+        blocks = []
+        for cell in cells:
+            if cell.cell_type == "markdown":
+                blocks.append(_prose(cell.source))
+            elif cell.cell_type == "code":
+                blocks += self._code(cell, "Imports" if cell is imports else _fold_title(cell))
+        title, _, body = "\n\n".join(blocks).partition("\n")
+        has_code = any(cell.cell_type == "code" for cell in cells)
+        return f"{title}\n\n{html(self._notice()) if has_code else ''}\n{body}\n"
+
+    def _notice(self) -> str:
+        link = f'<a href="{escape(self.path.name)}" download>the notebook</a> with mlbook'
+        if self.numpy is None:
+            return (
+                '<p class="mlbook-notice">Sliders and predictions work on this page as it is. To '
+                f"run or edit a cell, drag a point or have an answer checked, open {link}.</p>"
+            )
+        own_book = [c.source for c in self.notebook.cells if roles.OWN_BOOK in roles.tags(c)]
+        return (
+            f'<p class="mlbook-notice" data-python="{self.numpy}" '
+            f'data-own-book="{escape("".join(own_book))}">This page needs nothing installed, and '
+            'your browser keeps <a href="index.html#your-progress">your progress</a>. To edit a '
+            f"lab or drag a point, open {link}.{_FROM_A_FOLDER}</p>"
+        )
+
+    def _code(self, cell: Any, fold_title: str | None) -> Iterator[str]:
+        if roles.EXERCISE in roles.tags(cell):
+            stub, key = roles.stub(cell), f"{self.path.stem}/{roles.exercise_name(cell)}"
+            data = f'data-exercise="{escape(key)}" data-stub="{escape(stub)}"'
+            yield html(f'<div class="mlbook-exercise" {data}>')
+            yield fenced("python", stub)
+            yield html("</div>")
+            return
+        if cell.outputs and roles.facts(cell.outputs[0]).get("kind") in forms.KINDS:
+            yield from self._problems(cell.outputs[0])
+            return
+        listing = fenced("python", cell.source)
+        outputs = [html(markup) for markup in map(self._output, cell.outputs) if markup]
+        if roles.is_form(cell):
+            yield from outputs
+        elif fold_title:
+            yield from outputs
+            yield f'<details class="mlbook-code"><summary>{fold_title}</summary>'
+            yield from (listing, "</details>")
+        else:
+            yield from (listing, *outputs)
+
+    def _problems(self, output: Any) -> Iterator[str]:
+        """Problems with fixed numbers, which web/problems.js replaces with the form."""
+        facts, first_view = roles.facts(output), None
+        # With its first view in the page, a form needs no Python until it is used.
+        if facts["kind"] in forms.IN_A_CHAPTER and self.book.sources:
+            first_view = forms.form_for(facts, self.book.problems(), Progress()).handle({})
+        yield html(
+            f'<div class="mlbook-form" data-form="{as_attribute(facts)}" '
+            f'data-first-view="{as_attribute(first_view)}">'
+        )
+        yield roles.printed_problems(output) or "*This form needs Python: see the note above.*"
+        yield html("</div>")
+
+    def _output(self, output: Any) -> str:
+        """HTML that works without a kernel."""
+        facts = roles.facts(output)
+        kind = facts.get("kind", "plain")
+        if kind == "lab" and self.labs.get(facts.get("name", "")):
+            return self.labs[facts["name"]]
+        if kind == "prediction" and "question" in facts:
+            choices, key = dict(facts["choices"]), f"{self.path.stem}/{facts['name']}"
+            form = Prediction(facts["question"], choices, facts["answer"]).form()
+            data = f'data-prediction="{escape(key)}" data-choices="{as_attribute(list(choices))}"'
+            return f"<div {data}>{form}</div>"
+        if kind == "progress":
+            return ""
+        return f'<div class="mlbook-output" data-kind="{kind}">{_still(output)}</div>'
 
 
 def _prose(text: str) -> str:
@@ -61,43 +117,11 @@ def _prose(text: str) -> str:
     return _SECTION.sub(r"(section-\1-\2)=\n\g<0>", text)
 
 
-def _fold_title(cell: Any, first_code: Any) -> str | None:
+def _fold_title(cell: Any) -> str | None:
     """What stands in place of the cell's code, if that is folded away."""
     if roles.lab_names(cell):
         return "The lab's code"
-    if roles.is_folded(cell):
-        return "The code"
-    if cell is first_code and not cell.outputs:
-        return "Imports"
-    return None
-
-
-def _code(cell: Any, labs: Mapping[str, str], fold_title: str | None) -> Iterator[str]:
-    if roles.EXERCISE in roles.tags(cell):
-        stub = _CHECK.sub("", cell.source)
-        yield _fenced("{code-block} python", f":class: mlbook-exercise\n\n{stub}")
-        return
-    listing = _fenced("python", cell.source)
-    outputs = [_html(markup) for output in cell.outputs if (markup := _output(output, labs))]
-    if fold_title:
-        yield from (*outputs, _folded(fold_title, listing))
-    elif "\n" not in cell.source and any(map(roles.facts, cell.outputs)):
-        yield from outputs  # the line only calls up a form
-    else:
-        yield from (listing, *outputs)
-
-
-def _output(output: Any, labs: Mapping[str, str]) -> str:
-    """HTML that works without a kernel."""
-    facts = roles.facts(output)
-    kind = facts.get("kind", "plain")
-    if kind == "lab" and labs.get(facts["name"]):
-        return labs[facts["name"]]
-    if kind == "prediction":
-        return Prediction(facts["question"], dict(facts["choices"]), facts["answer"]).form()
-    if kind == "progress":
-        return ""
-    return f'<div class="mlbook-output" data-kind="{kind}">{_still(output)}</div>'
+    return "The code" if roles.is_folded(cell) else None
 
 
 def _still(output: Any) -> str:
@@ -108,15 +132,3 @@ def _still(output: Any) -> str:
     if "image/png" in data:
         return f'<img src="data:image/png;base64,{data["image/png"]}" alt="{text}">'
     return f"<pre>{text}</pre>"
-
-
-def _folded(title: str, text: str) -> str:
-    return f'<details class="mlbook-code"><summary>{title}</summary>\n\n{text}\n\n</details>'
-
-
-def _html(markup: str) -> str:
-    return _fenced("{raw} html", markup)
-
-
-def _fenced(kind: str, text: str) -> str:
-    return f"{_FENCE}{kind}\n{text}\n{_FENCE}"

@@ -1,52 +1,54 @@
-"""A Sphinx extension that makes a search find sections, since a whole chapter is too long."""
+"""A Sphinx extension that lists the book's sections for web/search.js, which ranks them.
 
+Sphinx's own search knows only whole pages and single words of three letters or more.
+"""
+
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from docutils import nodes
-from docutils.utils import new_document
 from sphinx.application import Sphinx
-from sphinx.search import IndexBuilder, js_index
 
 from mlbook._publish.site.maths import as_plain_text
 
 
 def setup(app: Sphinx) -> None:
-    # The index names each section by its whole address, so nothing may be added to it.
-    app.add_js_file(None, body='DOCUMENTATION_OPTIONS.LINK_SUFFIX = "";')
     app.connect("build-finished", _write_index)
 
 
 def _write_index(app: Sphinx, error: Exception | None) -> None:
     if error is not None:
         return
-    index = IndexBuilder(app.env, "en", {}, "")
-    for page in sorted(app.env.found_docs - {"index"}):
-        for anchor, title, body in _sections(app.env.get_doctree(page)):
-            entry = new_document(page)
-            entry += nodes.section("", nodes.title(text=title), *body, ids=[anchor])
-            index.feed(f"{page}.html#{anchor}", page, title, entry)
-    with Path(app.outdir, "searchindex.js").open("w", encoding="utf-8") as file:
-        index.dump(file, js_index)
+    pages = sorted(app.env.found_docs - {"index"})
+    sections = [entry for page in pages for entry in _sections(page, app.env.get_doctree(page))]
+    # A script, since a page that is opened from a folder may not fetch.
+    script = f"const SECTIONS = {json.dumps(sections, ensure_ascii=False)};"
+    Path(app.outdir, "searchindex.js").write_text(script, encoding="utf-8")
 
 
-def _sections(page: nodes.document) -> Iterator[tuple[str, str, list[nodes.Node]]]:
-    """A title names the ideas that the Summary credits to the section, which ranks it first."""
+def _sections(name: str, page: nodes.document) -> Iterator[dict[str, object]]:
+    """`ideas` are what the Summary credits to a section, and `terms` what it sets in bold."""
     rows = [[_words(cell) for cell in row.children] for row in page.findall(nodes.row)]
     sections = list(page.findall(nodes.section))
     for section in sections:
         heading, *rest = section.children
-        title = _words(heading)
+        title, body = _words(heading), [n for n in rest if not isinstance(n, nodes.section)]
         # The order of a section's ids differs between versions of the parser.
-        numbered = [name for name in section["ids"] if name.startswith("section-")]
-        if ideas := [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"]:
-            title += " · " + " · ".join(ideas)
-        elif section is not sections[0] and not numbered:
+        numbered = [anchor for anchor in section["ids"] if anchor.startswith("section-")]
+        if section is not sections[0] and not numbered:
             chapter = re.sub(r"^(\d+)\..*", r"Chapter \1", _words(sections[0].children[0]))
             title = f"{chapter}: {title}"
-        body = [node.deepcopy() for node in rest if not isinstance(node, nodes.section)]
-        yield (numbered or section["ids"])[0], title, body
+        paragraphs = [part for node in body for part in node.findall(nodes.paragraph)]
+        yield {
+            "address": f"{name}.html#{(numbered or section['ids'])[0]}",
+            "title": title,
+            "teaches": bool(numbered),
+            "ideas": [row[0] for row in rows if row[-1] == f"§{title.partition(' ')[0]}"],
+            "terms": [_words(bold) for node in body for bold in node.findall(nodes.strong)],
+            "text": " ".join(map(_words, paragraphs)),
+        }
 
 
 def _words(node: nodes.Node) -> str:

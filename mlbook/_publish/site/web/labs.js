@@ -5,6 +5,20 @@ const isSlider = (input) => input.type === "range";
 const field = (input) => (input.type === "checkbox" ? "checked" : "value");
 const position = (input) => Number(input[field(input)]);
 const least = (items, cost) => items.reduce((a, b) => (cost(b) < cost(a) ? b : a));
+const numberIn = (text) => Number(text.replace("−", "-").replaceAll(",", ""));
+
+function textOf(input, at) {
+  if (isSlider(input)) return JSON.parse(input.dataset.texts)[at];
+  return input.options ? input.querySelector(`[value="${at}"]`).text : ["off", "on"][at];
+}
+
+// The position that a link asks of an input: the nearest, if another edition has other steps.
+function linkedPosition(input, positions) {
+  const wanted = new URLSearchParams(location.search).get(input.name);
+  if (wanted === null || (isSlider(input) && Number.isNaN(numberIn(wanted)))) return position(input);
+  if (isSlider(input)) return least(positions, (at) => Math.abs(numberIn(textOf(input, at)) - numberIn(wanted)));
+  return positions.find((at) => textOf(input, at) === wanted) ?? position(input);
+}
 
 function connect(form) {
   const lab = form.closest(".mlbook-lab");
@@ -50,10 +64,12 @@ function connect(form) {
     inputs.forEach((input, index) => {
       if (input !== held) input[field(input)] = frame.at[index];
       if (!isSlider(input)) return;
-      const text = JSON.parse(input.dataset.texts)[frame.at[index]];
+      const text = textOf(input, frame.at[index]);
       input.setAttribute("aria-valuetext", text);
       input.nextElementSibling.textContent = text;
     });
+    const setting = inputs.map((input, index) => [input.name, textOf(input, frame.at[index])]);
+    lab.querySelector(".mlbook-link").href = `?${new URLSearchParams(setting)}#${lab.id}`;
     if (!loading) show(frame);
   }
 
@@ -61,11 +77,14 @@ function connect(form) {
   async function show(frame) {
     const readout = lab.querySelector(".mlbook-readout");
     const next = new Image();
-    next.src = `${lab.dataset.folder}at-${frame.at.join("-")}.webp`;
+    const file = (prefix) => `${lab.dataset.folder}${prefix}-${frame.at.join("-")}.webp`;
+    const narrow = lab.querySelector("source");
+    next.src = file(narrow && matchMedia(narrow.media).matches ? "narrow" : "at");
     loading = true;
     try {
       await next.decode();
-      for (const picture of lab.querySelectorAll("img")) picture.src = next.src;
+      if (narrow) narrow.srcset = file("narrow");
+      for (const picture of lab.querySelectorAll("img")) picture.src = file("at");
       readout.textContent = frame.readout;
     } catch {
       readout.textContent = "The picture for this setting did not load.";
@@ -94,6 +113,12 @@ function connect(form) {
     choose(start);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
+
+  if (location.search && decodeURIComponent(location.hash) === `#${lab.id}`) {
+    const wanted = inputs.map((input, index) => linkedPosition(input, [...new Set(frames.map(({ at }) => at[index]))]));
+    const gap = (at, index) => Math.abs(at - wanted[index]) / (inputs[index].max || 1);
+    choose(least(frames, (frame) => frame.at.reduce((sum, at, index) => sum + gap(at, index), 0)));
+  }
 }
 
 document.querySelectorAll(".mlbook-lab form").forEach(connect);

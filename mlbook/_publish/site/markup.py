@@ -1,0 +1,19 @@
+"""Pieces of MyST Markdown and HTML."""
+
+import json
+from html import escape
+
+# Longer than any run of backticks in a cell.
+_FENCE = "`" * 8
+
+
+def fenced(kind: str, text: str) -> str:
+    return f"{_FENCE}{kind}\n{text}\n{_FENCE}"
+
+
+def html(markup: str) -> str:
+    return fenced("{raw} html", markup)
+
+
+def as_attribute(value: object) -> str:
+    return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -1,0 +1,51 @@
+// Wakes up a page's predictions and its table of progress, and then what needs Python.
+{
+  const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
+
+  for (const question of all("[data-prediction]")) {
+    const key = question.dataset.prediction;
+    const choices = JSON.parse(question.dataset.choices);
+    all("input", question).forEach((input, index) => {
+      input.checked = choices[index] === progress.read("predictions", key);
+      input.onchange = () => progress.write("predictions", key, choices[index]);
+    });
+  }
+
+  function countProgress() {
+    for (const cell of all("[data-counts]")) {
+      const section = cell.dataset.counts;
+      const values = JSON.parse(cell.dataset.keys).map((key) => progress.read(section, key));
+      const done = values.filter((value) => (section === "exercises" ? value === "solved" : value));
+      cell.textContent = `${done.length} of ${values.length}`;
+    }
+  }
+
+  async function restoreFrom({ target }) {
+    const status = document.getElementById("restored");
+    const [file] = target.files;
+    try {
+      progress.restore(await file.text());
+      status.textContent = `${file.name} is merged with what was here.`;
+    } catch (error) {
+      status.textContent = `${file.name} was not used, since ${error.message}. Nothing has changed.`;
+    }
+    target.value = "";
+    countProgress();
+  }
+
+  countProgress();
+  document.getElementById("download")?.addEventListener("click", progress.download);
+  document.getElementById("restore")?.addEventListener("change", restoreFrom);
+
+  // On a phone the theme leaves a drawer open over the section that was just tapped in it.
+  for (const link of all(".toc-drawer a, .sidebar-drawer a")) {
+    link.addEventListener("click", () => all(".sidebar-toggle").forEach((toggle) => (toggle.checked = false)));
+  }
+
+  // A browser refuses workers and modules to a page that was opened from a folder.
+  if (location.protocol === "file:") document.body.classList.add("mlbook-from-folder");
+  else if (document.querySelector("[data-python]")) {
+    if (document.querySelector("[data-exercise]")) import("./exercises.js");
+    if (document.querySelector("[data-form]")) import("./problems.js");
+  }
+}
