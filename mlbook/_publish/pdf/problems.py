@@ -4,6 +4,7 @@ from string import ascii_lowercase
 
 from mlbook._publish.pdf.typesetting import boxed, call, string
 from mlbook.problems import Problem
+from mlbook.problems.authoring import Choice
 
 _LINES_A_MARK = 2
 
@@ -13,7 +14,7 @@ def question(problem: Problem, label: str, with_room: bool) -> str:
     blocks = [problem.question]
     for letter, part in zip(ascii_lowercase, problem.parts, strict=False):
         body = part.prompt
-        if part.choices:
+        if isinstance(part, Choice):
             is_short = tuple(part.labels) == tuple(part.choices)
             listed = "\n".join(f"- {choice}" for choice in part.choices)
             body += boxed("tick-boxes", listed, f"in-a-row: {str(is_short).lower()}")
