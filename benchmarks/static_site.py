@@ -46,7 +46,9 @@ def time_replies(folder):
         later = [boxes.nth(i % boxes.count()).evaluate(TIME_A_REPLY) for i in range(LATER_REPLIES)]
         server.shutdown()
     median = statistics.median(later)
-    print(f"first reply, with an empty cache: {first:.1f} s, {first / median:.0f} times a later one")
+    print(
+        f"first reply, with an empty cache: {first:.1f} s, {first / median:.0f} times a later one"
+    )
     print(f"later replies: median {median:.3f} s, slowest {max(later):.3f} s")
 
 
