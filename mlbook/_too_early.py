@@ -10,25 +10,34 @@ import symtable
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 Cell = dict[str, Any]
 
+_latest: dict[str, Any] = {}
+
 
 def load_ipython_extension(shell: Any) -> None:
-    shell.events.register("post_run_cell", partial(_after_cell, Path(shell.starting_dir)))
+    def before(cell: Any) -> None:
+        _latest.update(folder=Path(shell.starting_dir), code=cell.raw_cell, cell_id=cell.cell_id)
 
-
-def _after_cell(folder: Path, result: Any) -> None:
-    if result is not None and isinstance(error := result.error_in_exec, NameError):
-        cells = _cells_above(folder, result.info.raw_cell, result.info.cell_id)
-        if advice := _advice(error.name, cells):
+    def after(result: Any) -> None:
+        if advice := advice_on(result and result.error_in_exec):
             print(advice, file=sys.stderr)
 
+    shell.events.register("pre_run_cell", before)
+    shell.events.register("post_run_cell", after)
 
-def _advice(name: str | None, cells: list[Cell]) -> str | None:
+
+def advice_on(error: BaseException | None) -> str:
+    """What to run, if an earlier cell defines a name that the latest one lacked. Else nothing."""
+    if isinstance(error, NameError) and _latest:
+        return _advice(error.name, _cells_above(**_latest))
+    return ""
+
+
+def _advice(name: str | None, cells: list[Cell]) -> str:
     place = "at the top of this notebook"
     for cell in cells:
         first_line = _source(cell).strip().partition("\n")[0]
@@ -39,7 +48,7 @@ def _advice(name: str | None, cells: list[Cell]) -> str | None:
                 f"This cell needs `{name}` from an earlier one, which has not been run yet.\n"
                 f"Choose Run ▸ Run All Cells. Or run the cell {place} that begins `{first_line}`."
             )
-    return None
+    return ""
 
 
 def _cells_above(folder: Path, code: str, cell_id: str | None) -> list[Cell]:
