@@ -14,6 +14,7 @@ chapter = Chapter()
 _X = np.array([[2.0, 1.0], [0.0, 1.0], [-1.0, 3.0], [1.0, 0.5], [3.0, -2.0]])
 _Y = np.array([1, -1, 1, -1, -1])
 _W = np.array([1.0, -2.0])
+_NO_BRACKETS = "Python reads y * X @ w as (y * X) @ w. Bracket the score: y * (X @ w + w0)."
 
 
 @chapter.exercise(
@@ -94,6 +95,7 @@ def predict_labels(X: Array, w: Array, w0: float) -> Indices:
         "The intercept is subtracted. The score is X @ w + w0.": (
             lambda X, y, w, w0: (z := y * (X @ w - w0), np.mean(z <= 0))
         ),
+        _NO_BRACKETS: lambda X, y, w, w0: (z := y * X @ w + w0, np.mean(z <= 0)),
         "The label must multiply the whole score, intercept included: y * (X @ w + w0).": (
             lambda X, y, w, w0: (z := y * (X @ w) + w0, np.mean(z <= 0))
         ),
@@ -148,7 +150,8 @@ def _gradient_with_slip(
         "unsigned": X @ w + w0,
         "sigmoid of z": -y * (X @ w + w0),
     }
-    pulls = 1 / (1 + np.exp(slipped_z.get(slip, y * (X @ w + w0))))
+    z = y * X @ w + w0 if slip == "y times X" else slipped_z.get(slip, y * (X @ w + w0))
+    pulls = 1 / (1 + np.exp(z))
     pulls *= {"no y": np.ones_like(y), "no minus": -y}.get(slip, y)
     pulls /= 1 if slip == "sum" else len(y)
     penalty = {"no penalty": 0, "no 2": 1, "mean penalty": 2 / len(y)}.get(slip, 2) * lam * w
@@ -192,6 +195,7 @@ def _gradient_with_slip(
         "The factor y is missing from the sums. It comes from the chain rule, as z = y·f(x).": (
             partial(_gradient_with_slip, slip="no y")
         ),
+        _NO_BRACKETS: partial(_gradient_with_slip, slip="y times X"),
         "Your z has no intercept. The signed score is y * (X @ w + w0).": partial(
             _gradient_with_slip, slip="no w0"
         ),

@@ -145,6 +145,15 @@ def test_no_mutant_of_a_solution_passes():
     assert survivors(CHAPTER) == set()
 
 
+@pytest.mark.parametrize(("sign", "reply"), [(0, "is missing"), (-1, "is subtracted")])
+def test_a_missing_intercept_is_told_from_a_subtracted_one(capsys, sign, reply):
+    def predict_labels(X, w, w0):
+        return [1 if x @ w + sign * w0 > 0 else -1 for x in X]
+
+    exercises.chapter.check(predict_labels)
+    assert reply in capsys.readouterr().out
+
+
 def test_a_softmax_that_subtracts_the_first_score_is_wrong(capsys):
     def stable_softmax(scores):
         powers = np.exp(scores - scores[:, :1])

@@ -19,6 +19,7 @@ _SEPARATING = [
     {"X": _X, "y": _Y, "w": np.array([2.0, 3.0]), "w0": -4.5},
 ]
 _WITH_ERRORS = {"X": _X, "y": _Y, "w": np.array([0.5, -0.25]), "w0": 0.5}
+_NO_BRACKETS = "Python reads y * X @ w as (y * X) @ w. Bracket the score: y * (X @ w + w0)."
 
 
 def _z(X: Array, y: Array, w: Array, w0: float) -> Array:
@@ -61,6 +62,7 @@ def _z(X: Array, y: Array, w: Array, w0: float) -> Array:
         "That is the distance of the furthest point. The margin belongs to the nearest.": (
             lambda X, y, w, w0: _z(X, y, w, w0).max() / np.linalg.norm(w)
         ),
+        _NO_BRACKETS: lambda X, y, w, w0: (y * X @ w + w0).min() / np.linalg.norm(w),
         "y must multiply the whole score, w₀ included. Check your brackets.": (
             lambda X, y, w, w0: (y * (X @ w) + w0).min() / np.linalg.norm(w)
         ),
@@ -92,6 +94,7 @@ def margin(X: Array, y: Array, w: Array, w0: float) -> float:
         "You rescaled w but not w₀, which moves the boundary. Divide both.": (
             lambda X, y, w, w0: (w / _z(X, y, w, w0).min(), w0)
         ),
+        _NO_BRACKETS: lambda X, y, w, w0: (w / (z := (y * X @ w + w0).min()), w0 / z),
         "That makes ‖w‖ = 1. Here the smallest signed score should become 1.": (
             lambda X, y, w, w0: (w / np.linalg.norm(w), w0 / np.linalg.norm(w))
         ),
@@ -132,6 +135,7 @@ def rescale(X: Array, y: Array, w: Array, w0: float) -> tuple[Array, float]:
         "The inequality is the wrong way round: z must be at least 1 − ξ.": (
             lambda X, y, w, w0, slacks: (_z(X, y, w, w0) <= 1 - slacks) & (slacks >= 0)
         ),
+        _NO_BRACKETS: lambda X, y, w, w0, slacks: (y * X @ w + w0 >= 1 - slacks) & (slacks >= 0),
         "One constraint is missing: a slack may not be negative.": (
             lambda X, y, w, w0, slacks: _z(X, y, w, w0) >= 1 - slacks
         ),
@@ -191,6 +195,9 @@ def _hinge(X: Array, y: Array, w: Array, w0: float) -> Array:
     mistakes={
         "A slack cannot be negative. A point with z > 1 needs none: use max(0, 1 − z).": (
             lambda X, y, w, w0, slack_cost: _priced(1 - _z(X, y, w, w0), w @ w, slack_cost)
+        ),
+        _NO_BRACKETS: lambda X, y, w, w0, slack_cost: _priced(
+            np.maximum(0, 1 - (y * X @ w + w0)), w @ w, slack_cost
         ),
         "It looks as if you took the mean of the slacks. λₛ multiplies their sum.": (
             lambda X, y, w, w0, slack_cost: _priced(_hinge(X, y, w, w0), w @ w, slack_cost / len(y))
