@@ -546,7 +546,9 @@ def match_penalties(rng):
     cases, lines, grid = [], {}, np.linspace(-4.5, 4.5, 46)
     for lam in rng.shuffled(reasons):
         w, w0 = lines[lam] = logistic_line(x, y, lam)
-        plot = Plot((-4.5, 4.5), (-0.1, 1.1), "x", "P", yticks=[0, 0.5, 1]).points(x, y, style=3)
+        plot = Plot((-4.5, 4.5), (-0.1, 1.1), "x", "P", [-4, 0, 4], [0, 0.5, 1]).points(
+            x, y, style=3
+        )
         plot.line(grid, 1 / (1 + np.exp(-w * grid - w0)))
         cases.append((rf"$\lambda = {lam}$", plot, reasons[lam]))
     text = r"""Logistic regression minimises the mean loss plus $\lambda w^2$ on the same eight

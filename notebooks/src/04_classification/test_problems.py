@@ -14,7 +14,7 @@ def gradient(function, at):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("04_classification") == "5b0e42109d9d"
+    assert digest("04_classification") == "e9ea40d1b4f2"
 
 
 def test_the_boundary_solves_its_three_equations():

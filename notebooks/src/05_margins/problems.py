@@ -111,7 +111,7 @@ def hard_margin(rng):
     X = rng.shuffled([*pair, lone, spare])
     y, name = [-side if x in pair else side for x in X], dict(zip(X, NAMES, strict=True))
     margin = depth * math.sqrt(squared) / 2
-    plot = Plot((-7.5, 7.5), (-5.8, 5.8), "x₁", "x₂", range(-6, 7, 2), range(-4, 5, 2))
+    plot = Plot((-9.5, 9.5), (-6.2, 6.8), "x₁", "x₂", range(-8, 9, 2), range(-6, 7, 2))
     for x, label in zip(X, y, strict=True):
         plot.points([x[0]], [x[1]], style=int(label > 0)).label(*x, name[x])
     ends = " and ".join(sorted(name[x] for x in pair))

@@ -51,6 +51,14 @@ def some_small_test_sets_hold_no_mistake(page):
     assert 0 in page["fifty_test_errors"](int(n), shift=0)[1]
 
 
+def after_no_mistakes_the_interval_is_a_point_and_the_stated_limit_is_nearly_exact(page):
+    [numerator], [percent] = page.says("limit is about ${}/n$"), page.says("leave a {}% chance")
+    for n in 30, 10_000:
+        page.confirm("is the single point {}.", np.ptp(exercises.error_interval(0, n)))
+        exact = 1 - (percent / 100) ** (1 / n)
+        assert exact < numerator / n < 1.06 * exact
+
+
 def the_worked_interval(page):
     ends = exercises.error_interval(*page.says("With {} mistakes in {} points"))
     page.confirm("the interval runs from {} to {}.", *ends)

@@ -343,7 +343,7 @@ def roc_curve_by_hand(rng):
     best = max(up for across, up in zip(fpr, tpr, strict=True) if across <= limit)
     won = pairs_won(positives, negatives)
     area, half = sum(won) / 15, Fraction(1, 30)
-    plot = Plot((0, 1.02), (0, 1.02), "FPR", "TPR").line(fpr, tpr).points(fpr, tpr)
+    plot = Plot((-0.03, 1.03), (-0.03, 1.03), "FPR", "TPR").line(fpr, tpr).points(fpr, tpr)
     working = table(["$T$", *falling, r"$-\infty$"], ["FPR", *fpr], ["TPR", *tpr])
     return Question(
         f"{RULE} Draw the ROC curve of these points. {shown}",

@@ -57,13 +57,6 @@ def test_the_interval_covers_95_percent_once_there_are_enough_mistakes(n, low, h
     assert low < coverage < high
 
 
-@pytest.mark.parametrize("n", [30, 100, 10_000])
-def test_the_chapters_limit_after_no_mistakes_is_just_above_the_exact_one(n):
-    [numerator] = page_of(CHAPTER).says("upper limit is about ${}/n$")
-    exact = stats.binomtest(0, n, alternative="less").proportion_ci(0.95).high
-    assert exact < numerator / n < 1.06 * exact
-
-
 def test_only_equivalent_mutants_of_the_solutions_pass():
     # A label is −1 or +1, so ≥ 1 means +1 and ≤ −1 means −1.
     assert all(mutant.endswith((">= 1", "<= -1")) for mutant in survivors(CHAPTER))
