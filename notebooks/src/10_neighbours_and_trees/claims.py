@@ -1,0 +1,236 @@
+"""What chapter 10 says of its data, its labs and its worked cases."""
+
+from itertools import combinations
+
+import numpy as np
+
+from mlbook import neighbours, trees
+
+
+def the_worked_vote(page):
+    query = page.says(r"a label for $\mathbf{x} = ({}, {})$")
+    X = np.reshape(page.says("| Training point |" + " $({}, {})$ |" * 4), (4, 2))
+    y = page.says("| label | $+{}$ | ${}$ | ${}$ | $+{}$ |")
+    page.confirm("| squared distance |" + " {} |" * 4, *np.sum((X - query) ** 2, axis=1))
+    for phrase in (
+        "With $k = {}$ the prediction is $+{}$",
+        "$k = {}$ the nearest point is outvoted, and it is ${}$",
+    ):
+        k, label = page.says(phrase)
+        assert neighbours.fit_neighbours(X, y, k=int(k), loss="zero_one").predict([query]) == label
+
+
+def k_runs_from_islands_to_a_constant(page):
+    errors = page.shows("ask_the_neighbours", k=1)[-2:]
+    page.confirm("The training error is {} and the test error is {}.", *errors)
+    for phrase in (
+        "At $k = {}$ the strays are outvoted, and the test error falls to {}.",
+        "At $k = {}$ every input has the same neighbours, so the prediction is one constant, and "
+        "the test error is {}.",
+    ):
+        k = int(page.says(phrase)[0])
+        page.confirm(phrase, k, page.shows("ask_the_neighbours", k=k)[-1])
+    assert k == len(page["y_voters"])
+
+
+def the_worked_change_of_units(page):
+    new = page.says("has a bill of {} mm and a mass of {} g.")
+    others = page.says("A has {} mm and {} g, and penguin B has {} mm and {} g.")
+    gaps = np.reshape(others, (2, 2)) - new
+    for unit, phrase in [
+        (1, "in grams | ${}^2 + {}^2 = {}$ | ${}^2 + {}^2 = {}$ | A"),
+        (1000, r"in kilograms | ${}^2 + {}^2 \approx {}$ | ${}^2 + {}^2 = {}$ | B"),
+    ]:
+        a, b = gaps / [1, unit]
+        page.confirm(phrase, *a, a @ a, *b, b @ b)
+        assert "AB"[int(b @ b < a @ a)] == phrase[-1]
+
+
+def the_unit_decides_which_feature_counts(page):
+    X, y = page["X_birds"], page["y_birds"]
+    [large], [fair] = page.says("In units of {} g the bill"), page.says("In units of {} g both")
+    for unit, phrase in [
+        (1, "horizontal stripes, and the test error is {}."),
+        (large, "upright, and the test error is {}."),
+        (fair, "both features count, and it is {}."),
+    ]:
+        assert unit in page["change_the_unit"].controls["unit"].values
+        page.confirm(phrase, page.shows("change_the_unit", unit=unit)[-1])
+    bill, mass = X.std(axis=0)
+    assert abs(mass / fair / bill - 1) < 0.1
+    low, high = page.says("they all lie between {} and {}.")
+    assert low < X[:, 1].min() / large < X[:, 1].max() / large < high
+
+    anywhere = np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), (300, 2))
+    both = neighbours.fit_neighbours(X / [1, large], y, k=5, loss="zero_one")
+    alone = neighbours.fit_neighbours(X[:, 0], y, k=5, loss="zero_one")
+    assert page["error_of"](both, anywhere / [1, large], alone.predict(anywhere[:, 0])) < 0.05
+
+
+def the_worked_sides(page):
+    phrase = "To hold {}% of the data, the side must be {} in {} dimensions, {} in {} and {} in {}."
+    percent, *rest = page.says(phrase)
+    sides = [each for d in rest[1::2] for each in ((percent / 100) ** (1 / d), d)]
+    page.confirm(phrase, percent, *sides)
+
+
+def noise_features_ruin_the_neighbours_and_smooth_ones_do_not(page):
+    few, many = page.says("From {} features to {},")
+    before, after = (page.shows("add_dimensions", d=d) for d in (few, many))
+    page.confirm("the test error rises from {} to {}.", before[1], after[1])
+    page.confirm("falls from {} of their mean to {}.", before[0], after[0])
+    spread, error = page.shows("add_dimensions", d=many, extras="smooth")
+    page.confirm("stays broad, and the test error is {}.", error)
+    assert spread > before[0] / 2 and abs(after[1] - 0.5) < 0.05
+
+
+def the_worked_cut(page):
+    [each], [left] = page.says("A box has {} points of each"), page.says("A cut sends {} points")
+    right = 2 * each - left
+    shares = np.array([each - left, each]) / right
+    gini = 1 - shares @ shares
+    page.confirm("G_R &= 1 - {}^2 - {}^2 = {},", *shares, gini)
+    page.confirm("G_R &= {} .", gini * right / (2 * each))
+    page.confirm("The gain is {}.", 0.5 - gini * right / (2 * each))
+
+
+def the_best_cuts(page):
+    def best(name):
+        t = page["CUT_PLACES"][np.argmin(page["entropy_curve"](name))]
+        return t, page.shows("drag_a_cut", t=t, name=name)[-1]
+
+    t, gain = best("flipper length")
+    page.confirm("at $t = {}$, gains {} bits", t, gain)
+    X, y, _ = page["CUT_DATA"]["flipper length"]
+    assert np.mean((X[:, 0] > t) == (y == "Gentoo")) > 0.95
+    page.confirm("The best on bill length gains {}.", best("bill length")[1])
+    assert best("XOR corners")[1] == 0
+    t, gain = best("XOR cloud")
+    page.confirm("The lab's best gains {} bits, and lies far from the middle", gain)
+    assert abs(t) > 1
+
+
+def the_worked_stump(page):
+    y, x = np.reshape(
+        page.says("stump to the targets {}, {}, {}, {} at $x$ = {}, {}, {}, {}."), (2, 4)
+    )
+    cuts = page.says("The cuts at {}, {} and {} leave")
+    left = [sum(len(side) * side.var() for side in (y[x <= t], y[x > t])) / 4 for t in cuts]
+    page.confirm("variances of {}, {} and {}.", *left)
+    stump = trees.fit_tree(x, y, loss="squared", depth=1)
+    phrase = "So it cuts at {}, and predicts {} on the left and {} on the right."
+    page.confirm(phrase, stump.nodes[0].threshold, *stump.predict(x[[0, -1]]))
+    phrase = "The stump above predicts {} at $x = {}$."
+    far = page.says(phrase)[1]
+    page.confirm(phrase, *stump.predict([far]), far)
+    assert np.all(trees.fit_tree(x, y, loss="squared", depth=2).predict(x) == y)
+
+
+def deep_trees_overfit_and_disagree(page):
+    phrase = "is {} at depth {}, {} at depth {} and {} at depth {}, where the training error is {}."
+    samples = [page["noisy_moons"](s) for s in page["grow_a_tree"].controls["sample"].values]
+    X, y = page["noisy_moons"](0, n=2000)
+    errors, apart = [], []
+    for depth in map(int, page.says(phrase)[1::2]):
+        grown = [trees.fit_tree(*sample, loss="zero_one", depth=depth) for sample in samples]
+        guesses = np.array([tree.predict(X) for tree in grown])
+        errors += [np.mean(guesses != y), depth]
+        apart += [100 * np.mean([a != b for a, b in combinations(guesses, 2)]), depth]
+    training = max(page["error_of"](tree, *own) for tree, own in zip(grown, samples, strict=True))
+    page.confirm(phrase, *errors, training)
+    page.confirm("on {}% of the test points at depth {}, and on {}% at depth {}.", *apart[2:])
+
+
+def the_worked_bootstrap(page):
+    samples = np.reshape(page.says("draw ({}, {}, {}), ({}, {}, {}) and ({}, {}, {})."), (3, 3))
+    medians = np.median(samples, axis=1)
+    page.confirm("Their medians are {}, {} and {}, with mean {}.", *medians, medians.mean())
+    squares = (medians - medians.mean()) ** 2
+    page.confirm(r"\sqrt{({} + {} + {})/2} \approx {}$", *squares, medians.std(ddof=1))
+
+
+def more_penguins_shrink_the_standard_error_and_more_resamples_do_not(page):
+    n, *sizes = page.says("You have {} penguins, and go from {} bootstrap samples to {}.")
+    few, many = (page.shows("resample", n=int(n), B=B)[0] for B in sizes)
+    assert 0.8 < few / many < 1.25
+    phrase = (
+        "With {} bootstrap samples, the standard error is {} g for {} penguins and {} g for {}."
+    )
+    B, _, small, _, large = map(int, page.says(phrase))
+    (wide, _), (narrow, missed) = (page.shows("resample", n=n, B=B) for n in (small, large))
+    page.confirm(phrase, B, wide, small, narrow, large)
+    page.confirm(r"\frac1e \approx {}", missed)
+
+
+def bagging_lowers_the_variance_to_a_floor(page):
+    phrase = "One tree has variance {}, and the mean of {} has {}."
+    [early], B = page.says("comes from the first {} trees"), page.says(phrase)[1]
+    [one], [some], [many] = (page.shows("bag_the_trees", B=size) for size in (1, early, B))
+    page.confirm(phrase, one, B, many)
+    assert one - some > 0.8 * (one - many) and many > 5 * one / B
+
+
+def the_worked_variances(page):
+    variance, rho = page.says(r"Let $\sigma^2 = {}$ and $\rho = {}$.")
+    B, floor, *_ = page.says("{} trees have variance ${} + {} = {}$")
+    lower, *_ = page.says(r"With $\rho = {}$, {} trees already")
+
+    def of_the_mean(rho):
+        return variance * np.where(np.eye(int(B)), 1, rho).mean()
+
+    page.confirm(
+        "have variance ${} + {} = {}$", rho * variance, of_the_mean(rho) - floor, of_the_mean(rho)
+    )
+    page.confirm("trees already reach {}.", of_the_mean(lower))
+
+
+def the_worked_out_of_bag_prediction(page):
+    rows = np.reshape(page.says("numbered ({}, {}, {}), ({}, {}, {}) and ({}, {}, {})."), (3, 3))
+    judges = np.array(page.says("At point 1 they predict {}, {} and {}."))[(rows != 1).all(axis=1)]
+    page.confirm("prediction is $({} + {})/2 = {}$", *judges, judges.mean())
+    [target] = page.says("If its target is {},")
+    page.confirm("it has a squared loss of {}.", (target - judges.mean()) ** 2)
+
+
+def some_features_beat_all_and_one(page):
+    shown = []
+    for offered, row in (64, "| 64, which is bagging |"), (8, "| 8 |"), (1, "| 1 |"):
+        alone, forest, out_of_bag, agree = page.shows("thin_the_features", offered=offered)
+        page.confirm(row + " {} | {}% | {} |", alone, agree, forest)
+        assert abs(out_of_bag - forest) < 0.05
+        shown.append((alone, agree, forest))
+    alone, agree, forest = np.transpose(shown)
+    assert np.all(np.diff(alone) > 0) and np.all(np.diff(agree) < 0) and forest.argmin() == 1
+
+
+def copies_hide_a_features_importance(page):
+    [copies] = page.says("With {} copies, the importance")
+    before, after = (page.shows("copy_a_column", copies=each) for each in (0, copies))
+    page.confirm("flipper length falls from {} to {},", before[0], after[0])
+    assert abs(before[1] - after[1]) < 0.015
+
+
+def the_worked_round(page):
+    phrase = r"Take the targets {}, {}, {}, {} at $x$ = {}, {}, {}, {}, with stumps and $\eta = {}$"
+    *data, step_size = page.says(phrase)
+    y, x = np.reshape(data, (2, 4))
+    model = trees.fit_boosting(x, y, rounds=1, step_size=step_size, depth=1)
+    [stump], (start, after) = model.trees, model.staged_predict(x)
+    phrase = "Their mean is {}, and the best stump for the residuals cuts at {}."
+    page.confirm(phrase, model.start, stump.nodes[0].threshold)
+    rows = {"y - f_0": y - start, "h_1": stump.predict(x), "f_1": after, "y - f_1": y - after}
+    for name, row in rows.items():
+        page.confirm(f"${name}$ |" + " {} |" * 4, *row)
+    page.confirm("has fallen from {} to {}.", y.var(), np.mean((y - after) ** 2))
+
+
+def boosting_overfits_and_smaller_steps_take_longer(page):
+    phrase = r"With $\eta = {}$ the test loss is lowest after {} rounds, at {}."
+    step_size = page.says(phrase)[0]
+    test = page["boosting_record"](step_size)[-1]
+    page.confirm(phrase, step_size, test.argmin(), test.min())
+    [last] = page.says("By round {} the")
+    losses = page.shows("boost", step_size=step_size, rounds=last)
+    page.confirm("the training loss is {}, and the test loss has climbed to {}.", *losses)
+    [smaller] = page.says(r"With $\eta = {}$ the best round")
+    page.confirm("the best round is {}:", page["boosting_record"](smaller)[-1].argmin())
