@@ -128,6 +128,8 @@ def each_step_multiplies_the_two_parts_of_the_error_by_the_factors_in_the_table(
     page.confirm(r"= {}\,(1, 1) - {}\,(1, -1)$", parts[0, 0], -parts[0, 1])
     X = page["X_walk"]
     page.confirm(r"$\eta = 5/8 = {}$", len(X) / np.linalg.norm(X, 2) ** 2)
+    page.confirm("the diagonal, which here is {}. Their", np.trace(X.T @ X))
+    page.confirm("the determinant, here {}.", np.linalg.det(X.T @ X))
 
 
 def descent_settles_at_a_half_and_climbs_out_with_longer_steps(page):

@@ -272,6 +272,9 @@ def largest_safe_step(rng):
                     "The steepest direction sets the limit, not the flattest.": Fraction(3, bottom),
                     "That is for the sum of squares. This loss divides it by 3.": limit / 3,
                     "The gradient has a factor 2, which cancels the 2 in your bound.": 2 * limit,
+                    r"That is for $\frac12$ of the sum of squares, not $\frac13$.": Fraction(
+                        2, top
+                    ),
                 },
                 follow=lambda top: 3 / top,
             ),
@@ -321,7 +324,7 @@ def best_constants(rng):
                 },
             ),
             Number(
-                rf"The quantile loss with $\tau = {tex(tau)}$.",
+                rf"The quantile loss with $\tau = {tex(tau)}$. Follow its slope as $c$ rises.",
                 ordered[below],
                 marks=2,
                 slips={r"You have swapped $\tau$ and $1 - \tau$.": ordered[6 - below]},
@@ -332,9 +335,14 @@ def best_constants(rng):
         In order the targets are ${tex(ordered)[1:-1]}$. The absolute loss chooses the median, the
         fourth of them, ${ordered[3]}$.
 
-        Under the quantile loss at most $\tau n = {tex(7 * tau)}$ targets lie below $c$, and at most
-        $(1 - \tau)n = {tex(7 - 7 * tau)}$ above. So $c$ is the target with {below} below it and
-        {6 - below} above, which is ${ordered[below]}$.""",
+        As $c$ rises by one unit, the quantile loss of each target below it grows by
+        ${tex(1 - tau)}$, and that of each target above it falls by ${tex(tau)}$. With $k$ targets
+        below, the total has the slope
+
+        $${tex(1 - tau)}k - {tex(tau)}(7 - k) = k - {tex(7 * tau)}.$$
+
+        That turns positive when $k$ reaches {below + 1}. So the best $c$ is number {below + 1} in
+        order, ${ordered[below]}$.""",
         given={"y": y, "tau": tau},
     )
 

@@ -20,7 +20,7 @@ def best_target(loss, y):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("01_regression") == "2049e0b423e6"
+    assert digest("01_regression") == "09474cea74b2"
 
 
 def test_the_line_is_the_least_squares_line():

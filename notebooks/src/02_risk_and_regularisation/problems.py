@@ -191,6 +191,11 @@ def learning_curve(rng):
                 "Which fault do the curves show more at $n = 80$?",
                 "overfitting" if overfits else "underfitting",
                 choices=["underfitting", "overfitting"],
+                slips={
+                    "Compare the gap with how far the training loss is above the noise.": (
+                        "underfitting" if overfits else "overfitting"
+                    )
+                },
             ),
             Number(
                 "However much data is collected, the true risk of this class has a floor. Find the "
@@ -198,9 +203,10 @@ def learning_curve(rng):
                 floor,
                 marks=2,
                 slips={
-                    "That is a floor, but the noise gives a higher one.": last
-                    if overfits
-                    else None,
+                    "That is the true risk so far. More data may still lower it.": risks[-1],
+                    "That is a floor, but the noise gives a higher one.": (
+                        last if overfits else None
+                    ),
                     "That is a floor, but the average training loss gives a higher one.": (
                         None if overfits else noise
                     ),
@@ -488,8 +494,8 @@ def uncorrelated_features(rng):
         $(w_j - a_j)^2 + \lambda|w_j|$, plus a constant. So each least-squares weight $a_j$ moves
         $\lambda/2 = {tex(cut)}$ towards zero, and stops there. That gives ${tex(shrunk(cut))}$.
 
-        The weights reach zero at $\lambda = 2|a_j|$, which is {listed(sizes)}. The second of them
-        goes at ${second}$.""",
+        The weights reach zero at $\lambda = 2|a_j|$, which is {listed(sizes)}. One weight is
+        left once two have gone, at the middle one of these values, ${second}$.""",
         given={"a": a, "lam": lam},
     )
 
@@ -528,9 +534,9 @@ def cross_validation_score(rng):
                 follow=lambda losses: sum(losses) / 3,
             ),
             Number(
-                rf"""On other data, {k}-fold cross-validation tries every pair of {lams} values of
-                $\lambda$ and {degrees} degrees. The best pair is then refitted on all the folds.
-                How many fits is that in all?""",
+                rf"""On other data, {k}-fold cross-validation tries each of {lams} values of
+                $\lambda$ with each of {degrees} degrees. The best pair is then refitted on
+                all the folds. How many fits is that in all?""",
                 fits + 1,
                 exact=True,
                 slips={
@@ -720,9 +726,10 @@ bank.false(
 )
 bank.true(
     "2.3",
-    """On a fixed training set, adding a feature never raises the least training loss of a linear
-    model.""",
-    "The old fit is still on offer, with a weight of zero on the new feature.",
+    """Averaged over i.i.d. training sets, the training loss of least squares is at most the true
+    risk of every model in its class.""",
+    """Fix any model of the class. The fit's training loss is never above that model's, whose
+    expectation is its true risk.""",
 )
 bank.false(
     "2.3",
@@ -748,8 +755,9 @@ bank.true(
 bank.true(
     "2.5",
     r"As $\lambda$ grows, the training loss of the ridge fit never falls.",
-    r"""Let $\lambda < \lambda'$. Adding the two statements that each fit is best at its own price
-    shows that $R' \le R$. Then $L + \lambda R \le L' + \lambda R'$ gives $L \le L'$.""",
+    r"""Let the fits at $\lambda < \lambda'$ have losses $L, L'$ and penalties $R, R'$. Each is best
+    at its own price: $L + \lambda R \le L' + \lambda R'$ and $L' + \lambda'R' \le L + \lambda'R$.
+    Adding these gives $R' \le R$, and then the first gives $L \le L'$.""",
 )
 bank.false(
     "2.5",

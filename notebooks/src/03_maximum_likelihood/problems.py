@@ -400,6 +400,12 @@ def coin_with_a_prior(rng):
                 slips={
                     "That is maximum likelihood, which ignores the prior.": Fraction(heads, n),
                     "That is the peak of the prior alone.": Fraction(a, a + b),
+                    "That is the posterior's mean. MAP is its peak.": Fraction(
+                        up + 1, up + down + 2
+                    ),
+                    "The prior's powers add to the counts as they stand, with no $-1$.": Fraction(
+                        up - 1, up + down - 2
+                    ),
                 },
             ),
             Number(
@@ -526,8 +532,12 @@ def lasso_from_a_prior(rng):
         $$\lambda = \frac{{2\sigma^2}}{{nb}} = \frac{{{2 * sigma**2}}}{{4 \cdot {tex(b)}}}
         = {tex(lam)}.$$
 
-        Here $\sum_i x_i^2 = {xx}$ and $\sum_i x_iy_i = {xy}$. The penalty moves the second sum
-        towards zero by $n\lambda/2 = \sigma^2/b = {tex(2 * lam)}$:
+        Here $\sum_i x_i^2 = {xx}$ and $\sum_i x_iy_i = {xy}$. Unless $w$ is zero, it has the sign
+        of the second sum. Set the slope to zero on that side, and multiply by $n/2$:
+
+        $$w\sum_i x_i^2 - \sum_i x_iy_i {"+" if sign > 0 else "-"} \frac{{n\lambda}}{{2}} = 0.$$
+
+        Since $n\lambda/2 = \sigma^2/b = {tex(2 * lam)}$,
 
         $$w = \frac{{{terms([xy, -sign * 2 * lam])}}}{{{xx}}} = {tex(w)}.$$
 

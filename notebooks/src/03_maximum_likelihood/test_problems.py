@@ -44,7 +44,7 @@ def value_of(printed):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("03_maximum_likelihood") == "076f55ac2792"
+    assert digest("03_maximum_likelihood") == "208d41312c6d"
 
 
 def test_the_prediction_is_that_of_the_gaussian():

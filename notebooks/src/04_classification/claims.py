@@ -60,6 +60,13 @@ def the_four_worked_losses(page):
     page.confirm(r"$\log(1 + e^2) \approx {}$", losses.logistic(y * score))
 
 
+def the_worked_derivative_of_the_logistic_loss(page):
+    y, z, x1 = page.says("with $y = {}$ and $z = {}$, and let its first feature be $x_1 = {}$")
+    nudge, loss = 1e-6, losses.logistic(z)
+    page.confirm(r"e^{-2}) \approx {}$. So", (losses.logistic(z + nudge) - loss) / nudge)
+    page.confirm(r"x_1 \approx {}$, and", (losses.logistic(z + y * x1 * nudge) - loss) / nudge)
+
+
 def a_far_wrong_label_more_than_doubles_only_the_exponential_fits_mistakes(page):
     page.confirm("losses to {} points and one more", len(page["y_clean"]))
     page.confirm("One point in {} has", len(page["y_clean"]) + 1)

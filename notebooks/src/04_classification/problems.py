@@ -117,7 +117,10 @@ def counting_mistakes(rng):
             Number(
                 "Find the error rate.",
                 Fraction(wrong, 5),
-                slips={"The point with $z = 0$ counts as a mistake.": Fraction(wrong - 1, 5)},
+                slips={
+                    "The point with $z = 0$ counts as a mistake.": Fraction(wrong - 1, 5),
+                    "That is the number of mistakes. The rate divides it by 5.": wrong,
+                },
                 follow=lambda z: sum(value <= 0 for value in z) / 5,
             ),
             Number(
@@ -352,6 +355,7 @@ def where_a_class_wins(rng):
                 f"Class {centre} wins on an interval. Find its lower and its upper end.",
                 (low, high),
                 marks=3,
+                slips={"Those are the ends, but give the lower one first.": (high, low)},
             ),
             Number(
                 f"$f_{centre}$ is lowered by a constant $c$. Find the $c$ at which that interval "
@@ -406,7 +410,7 @@ def one_vs_rest_decision(rng):
                 follow=lambda _, scores: names[np.argmax(scores)],
             ),
             Number(
-                f"On the line $x_1 = 0$, find the $x_2$ at which classes {j} and {k} tie.",
+                f"On the line $x_1 = 0$, find the $x_2$ at which $f_{j}$ and $f_{k}$ tie.",
                 tie,
                 marks=2,
             ),
@@ -453,7 +457,7 @@ def softmax_and_cross_entropy(rng):
                 follow=lambda p: -math.log(p[y]),
             ),
             Number(
-                rf"Find the gradient of $\ell$ in $\mathbf w_{k}$.",
+                rf"Find the gradient of $\ell$ in $\mathbf w_{k}$, the weights of class {k}.",
                 times_x(slope),
                 marks=2,
                 slips={

@@ -14,7 +14,7 @@ def gradient(function, at):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("04_classification") == "e9ea40d1b4f2"
+    assert digest("04_classification") == "5de4540d70c2"
 
 
 def test_the_boundary_solves_its_three_equations():
