@@ -1,54 +1,60 @@
-// Times a repaint from inside the page: from the input event until the new content is on screen.
+// Measures from inside the page, and stands in for a network.
 
-const RESULT = ".mlbook-readout, .floor";
-
-// Element Timing reports when a frame was presented, but only for new text. So paint a full stop.
-function nextPresentation() {
-  const mark = document.body.appendChild(document.createElement("span"));
-  mark.setAttribute("elementtiming", "stopwatch");
-  mark.style.cssText = "position: fixed; left: 0; top: 0; z-index: 9999";
-  mark.textContent = ".";
-  return new Promise((resolve) => {
-    new PerformanceObserver((entries, observer) => {
-      observer.disconnect();
-      mark.remove();
-      resolve(entries.getEntries()[0].renderTime);
-    }).observe({ type: "element" });
+// Every message to or from the kernel waits half of `network.roundTrip` milliseconds.
+window.network = { roundTrip: 0, bytes: 0 };
+{
+  const later = (work) => (network.roundTrip ? setTimeout(work, network.roundTrip / 2) : work());
+  const { send } = WebSocket.prototype;
+  const listen = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage").set;
+  WebSocket.prototype.send = function (data) {
+    later(() => send.call(this, data));
+  };
+  Object.defineProperty(WebSocket.prototype, "onmessage", {
+    set(handle) {
+      listen.call(this, (event) => {
+        network.bytes += event.data.byteLength ?? event.data.length;
+        later(() => handle?.(event));
+      });
+    },
   });
 }
 
 window.stopwatch = {
-  // Resolves once `root` shows a new picture or new text. null means that nothing changed.
+  // From the next input to the first animation frame in which `root` has a new picture or read-out.
   arm(root) {
-    let start;
-    const note = (event) => (start ??= event.timeStamp);
-    const inputs = ["keydown", "click", "change"];
-    inputs.forEach((kind) => addEventListener(kind, note, true));
-    const content = () => [
-      root.querySelector("img")?.getAttribute("src"),
-      root.querySelector(RESULT)?.textContent,
-    ];
+    const content = () => `${root.querySelector("img")?.src} ${root.querySelector("[role=status]")?.textContent}`;
     const before = content();
+    const listening = new AbortController();
     this.result = new Promise((resolve) => {
-      const changes = new MutationObserver(async () => {
-        const picture = root.querySelector("img");
-        const isNew = content().some((part, index) => part !== before[index]);
-        if (!isNew || !(picture || root.querySelector(".floor"))) return;
-        changes.disconnect();
-        if (picture && !picture.complete) {
-          await new Promise((loaded) => picture.addEventListener("load", loaded, { once: true }));
-        }
-        resolve((await nextPresentation()) - start);
-      });
-      changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-      setTimeout(() => resolve(null), 3000);
-    }).finally(() => inputs.forEach((kind) => removeEventListener(kind, note, true)));
+      async function watch({ timeStamp }) {
+        listening.abort();
+        do await new Promise(requestAnimationFrame);
+        while (!(root.querySelector("img")?.complete && content() !== before) && performance.now() < timeStamp + 1000);
+        resolve(content() === before ? null : performance.now() - timeStamp);
+      }
+      for (const input of ["keydown", "click", "change"]) {
+        addEventListener(input, watch, { capture: true, signal: listening.signal });
+      }
+    });
   },
 
-  // The times, from now on, at which a picture finished loading or a label changed.
-  count(element) {
-    this.frames = [];
-    element.onload = () => this.frames.push(performance.now());
-    new MutationObserver(element.onload).observe(element, { childList: true });
+  // Counts the animation frames that show a new picture, and how far a handle trails the pointer.
+  start(root) {
+    const [image, start] = [root.querySelector("img"), performance.now()];
+    let [source, frames, trail, running] = [image.src, 0, 0, true];
+    root.onpointermove = ({ target, clientX, clientY }) => {
+      if (!target.dataset.kind?.startsWith("point")) return;
+      const { x, y, width, height } = target.getBoundingClientRect();
+      trail = Math.max(trail, Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY));
+    };
+    (function count() {
+      frames += image.src !== source;
+      source = image.src;
+      if (running) requestAnimationFrame(count);
+    })();
+    this.stop = () => {
+      running = false;
+      return { rate: (1000 * frames) / (performance.now() - start), trail };
+    };
   },
 };

@@ -1,230 +1,318 @@
-"""Time every lab in real JupyterLab, beside `interact` and beside a bare label.
+"""Time every lab in real JupyterLab, with no delay and with a round trip of 100 ms.
 
-    python benchmarks/labs.py [CHAPTER ...]
-
-It prints a row a lab, then a summary. The whole book takes about half an hour.
+It prints a row a lab, then a summary. docs/performance.md describes the method.
 """
 
 import argparse
+import io
 import random
-import re
+import subprocess
 import sys
+import tarfile
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+import nbformat
+import psutil
+from playwright.sync_api import expect
+
 HERE = Path(__file__).resolve().parent
-sys.path += [str(HERE.parent / "tests"), str(HERE.parent / "scripts")]
+sys.path += [str(HERE.parent / "tests")]
 
-from book import CHAPTERS, lab_names, run  # noqa: E402
-from jupyterlab_driver import chromium, jupyterlab  # noqa: E402
-from playwright.sync_api import expect  # noqa: E402
+from book import CHAPTERS, lab_names  # noqa: E402
+from jupyterlab_driver import chromium, drag, jupyterlab  # noqa: E402
 
-from mlbook.labs import Slider  # noqa: E402
+ROUND_TRIPS = 0, 100
+RELEASE, RELEASED_CHAPTER = "8768386", "01_regression"
+SLIDER = "[type=range], .noUi-handle"
+PLACE = """(s) => s.type ? [s.value, s.max].map(Number)
+    : ["now", "max"].map((end) => Number(s.getAttribute(`aria-value${end}`)))"""
+DRAG_STEPS, FINE_SLIDER = 30, 60
 
-SCRATCH = "chapter.progress()"
-PRESSES = 5
+
+def typical(values):
+    return median([value for value in values if value is not None] or [float("nan")])
 
 
-def repaint_ms(root, act):
-    # A random pause, so that inputs do not fall in step with the screen's refresh.
-    time.sleep(random.uniform(0.05, 0.08))
+def timed(root, act):
+    time.sleep(random.uniform(0.02, 0.04))  # out of step with the screen's refresh
     root.evaluate("(root) => stopwatch.arm(root)")
     act()
     return root.page.evaluate("stopwatch.result")
 
 
-def typical(times):
-    return median([ms for ms in times if ms is not None] or [float("nan")])
+def key_ms(root, key):
+    return timed(root, lambda: root.page.keyboard.press(key))
 
 
-def presses_ms(root, handle, count=PRESSES):
-    """Arrow keys, each to a new value where there is room, so that no cache is flattered."""
-    handle.focus()
+def let_go(page, round_trip):
+    """Turn away from the lab, which then drops its frames."""
+    page.mouse.move(0, 0)
+    page.evaluate(
+        "document.activeElement.blur(); document.head.dispatchEvent(new Event('focusin'))"
+    )
+    if page.evaluate("network.roundTrip") > round_trip:
+        time.sleep(0.15)  # messages on the slow line must not be overtaken
+    page.evaluate("(ms) => { network.roundTrip = ms }", round_trip)
+
+
+def reach_for(control):
+    control.hover()
+    control.focus()
+    time.sleep(1)
+
+
+def slider_ms(root, slider, presses=3):
     times, key = [], "ArrowRight"
-    for _ in range(count):
-        now, low, high = (handle.get_attribute(f"aria-value{end}") for end in ("now", "min", "max"))
-        if now is not None:
-            key = {low: "ArrowRight", high: "ArrowLeft"}.get(now, key)
-        times.append(repaint_ms(root, lambda key=key: root.page.keyboard.press(key)))
-    return times
+    for _ in range(presses):
+        now, last = slider.evaluate(PLACE)
+        key = {0: "ArrowRight", last: "ArrowLeft"}.get(now, key)
+        times.append(key_ms(root, key))
+    return typical(times)
 
 
-def control_ms(lab, widget):
-    """The typical time near the default, and the worst of that and the same at both ends."""
-    if (slider := widget.locator(".noUi-handle")).count():
-        stretches = [typical(presses_ms(lab, slider))]
-        for end in ("End", "Home"):
-            slider.press(end)
-            time.sleep(0.3)
-            stretches.append(typical(presses_ms(lab, slider, 3)))
-        return stretches[0], max(stretches)
-    if "mlbook-hint" in widget.get_attribute("class"):
-        handle = lab.locator(".mlbook-handle[data-kind^=point]").first
-        handle.focus()
-        key = "ArrowDown" if handle.get_attribute("data-kind") == "point-y" else "ArrowLeft"
-        acts = [lambda: lab.page.keyboard.press(key)] * PRESSES
-    elif (menu := widget.locator("select")).count():
-        count, now = menu.locator("option").count(), menu.evaluate("(menu) => menu.selectedIndex")
-        acts = [
-            lambda i=i: menu.select_option(index=(now + i) % count) for i in range(1, count + 1)
-        ]
-    elif "mlbook-player" in widget.get_attribute("class"):
-        acts = [widget.get_by_role("button", name="Step").click] * PRESSES
-    elif (box := widget.locator("input")).count():
-        acts = [box.click] * 3
+def press_ms(lab):
+    """The first control, one second after the hand has reached it."""
+    box = lab.locator(".mlbook-controls > div").first
+    kind = box.get_attribute("class")
+    if kind == "mlbook-points":
+        (handle := lab.locator(".mlbook-handle[data-kind^=point]").first).focus()
+        keys = (
+            ["Down", "Up"] if handle.get_attribute("data-kind") == "point-y" else ["Left", "Right"]
+        )
+        return typical(key_ms(lab, f"Arrow{key}") for key in keys)
+    control = box.locator("input, select, [aria-pressed=false], button:text('Step')").first
+    reach_for(control)
+    if kind == "mlbook-slider":
+        return slider_ms(lab, control)
+    if box.locator("select").count():
+        other = int(control.evaluate("(menu) => menu.selectedIndex") == 0)
+        return timed(lab, lambda: control.select_option(index=other))
+    return timed(lab, control.click)
+
+
+def counted(lab, act):
+    lab.evaluate("(root) => stopwatch.start(root)")
+    act()
+    return lab.page.evaluate("stopwatch.stop()")
+
+
+def slider_drag(lab):
+    """Frames a second from the thumb of the first fine slider to its further end."""
+    for slider in lab.locator(SLIDER).all():
+        now, last = slider.evaluate(PLACE)
+        if last >= FINE_SLIDER:
+            break
     else:
-        acts = [widget.locator("button:not(.mod-active)").nth(0).click] * 2
-        acts.append(widget.locator("button:not(.mod-active)").last.click)
-    ms = typical([repaint_ms(lab, act) for act in acts])
-    return ms, ms
+        return None
+    if not slider.evaluate("(slider) => slider === document.activeElement"):
+        reach_for(slider)
+    box, mouse = slider.bounding_box(), lab.page.mouse
+    y, end = box["y"] + box["height"] / 2, box["x"] + box["width"] * (2 * now < last)
+    mouse.move(box["x"] + 8 + (box["width"] - 16) * now / last, y)
+    mouse.down()
+    result = counted(lab, lambda: mouse.move(end, y, steps=DRAG_STEPS))
+    mouse.up()
+    expect(lab.locator(".mlbook-waiting")).to_have_count(0)
+    number = slider.locator("+ .mlbook-number").inner_text()
+    assert number == slider.get_attribute("aria-valuetext"), "the drag ended on the wrong frame"
+    return result["rate"]
 
 
-def drag_rate(lab, model):
-    """Frames a second while a pointer sweeps the first fine slider, and whether it ended right."""
-    sliders = [(name, c) for name, c in model.controls.items() if isinstance(c, Slider)]
-    fine = [(at, name, c) for at, (name, c) in enumerate(sliders) if len(c.values) >= 60]
-    if not fine:
-        return None, True
-    at, name, control = fine[0]
-    rate = sweep(lab, at)
-    shown = lab.get_by_role("status").text_content()
-    return rate, shown == model.frame(**{name: control.values[-1]}).readout
+def point_drag(lab):
+    handle = lab.locator(".mlbook-handle[data-kind^=point]").first
+    if not handle.count():
+        return {}
+    handle.hover()
+    here, stage = handle.bounding_box(), lab.locator("img").bounding_box()
+    right = 30 if here["x"] < stage["x"] + stage["width"] / 4 else -30
+    down = 30 if here["y"] < stage["y"] + stage["height"] / 2 else -30
+    axes = handle.get_attribute("data-kind").removeprefix("point")
+    way = right * ("x" in axes), down * ("y" in axes)
+    result = counted(lab, lambda: drag(handle, *way, steps=DRAG_STEPS))
+    return {"point": result["rate"], "trail": result["trail"]}
 
 
-def sweep(root, at):
-    page, track = root.page, root.locator(".noUi-base").nth(at).bounding_box()
-    root.locator(".noUi-handle").nth(at).press("Home")
-    time.sleep(0.4)
-    root.locator(".noUi-handle").nth(at).hover()
-    page.mouse.down()
-    root.locator("img, .floor").evaluate("(element) => stopwatch.count(element)")
-    for step in range(1, 61):
-        page.mouse.move(track["x"] + (track["width"] + 10) * step / 60, track["y"])
-    page.mouse.up()
-    time.sleep(0.4)
-    return frame_rate(page)
+def playing(lab):
+    if not (play := lab.get_by_role("button", name="Play", exact=True)).count():
+        return None
+    play.click()
+    return counted(lab, lambda: time.sleep(2))["rate"]
 
 
-def frame_rate(page):
-    frames = page.evaluate("stopwatch.frames")
-    return 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
-
-
-def playground_rates(notebook):
-    """Frames a second while it trains: at the defaults, then at the greatest width and depth."""
-    lab, rates = notebook.lab("playground"), []
-    for raised in ([], ["width", "depth"]):
-        reset(lab)
-        for label in raised:
-            lab.locator(".widget-slider", has_text=label).locator(".noUi-handle").press("End")
-            time.sleep(0.5)
-        lab.locator("img").evaluate("(picture) => stopwatch.count(picture)")
-        lab.get_by_role("button", name="Play").click()
-        time.sleep(4)
-        rates.append(round(frame_rate(lab.page)))
-    reset(lab)
-    return rates
-
-
-def in_kernel(notebook, code):
-    cell = notebook.rewrite(SCRATCH, f"# {SCRATCH}\nimport lab_peers\n{code}")
-    cell.locator(".jp-OutputArea-output").last.scroll_into_view_if_needed()
-    time.sleep(0.3)
-    return cell.locator(".jp-OutputArea").first
-
-
-def peer_ms(notebook, code, presses):
-    output = in_kernel(notebook, code)
-    expect(output.locator("img, .floor")).to_be_visible()
-    return typical(presses_ms(output, output.locator(".noUi-handle"), presses))
-
-
-def printed_numbers(notebook, code):
-    output = in_kernel(notebook, f"sizes = {code}\nget_ipython().display_pub.clear_output()\nsizes")
-    return [int(number) for number in re.findall(r"\d+", output.text_content().split(":")[-1])]
-
-
-def reset(lab):
-    lab.get_by_role("button", name="Reset").click()
-    time.sleep(0.3)
-
-
-def measure_lab(notebook, chapter, name):
+def sharp(notebook, name):
     lab = notebook.lab(name)
-    time.sleep(0.8)  # the first frame at the screen's own resolution
-    times = []
-    for widget in lab.locator(".mlbook-controls > :not(.mlbook-reset)").all():
-        times.append(control_ms(lab, widget))
-        reset(lab)
-    rate, ended_right = drag_rate(lab, run(chapter)[name])
-    assert ended_right, f"{name}: the last frame of a drag does not show the final value"
-    return {"first": times[0][0], "worst": max(worst for _, worst in times), "drag": rate}
+    picture = lab.locator("img")
+    expect(picture).to_have_js_property("naturalWidth", round(picture.bounding_box()["width"]))
+    return lab
 
 
-def measure_chapter(server, page, chapter):
-    run(chapter)
-    notebook = server.open(page, f"{chapter}.ipynb")
-    time.sleep(3)  # JupyterLab typesets the mathematics
+def measure_lab(notebook, name):
+    lab, page, row = sharp(notebook, name), notebook.page, {}
+    for ms in ROUND_TRIPS:
+        let_go(page, ms)
+        page.evaluate("network.bytes = 0")
+        found = {"press": press_ms(lab), "drag": slider_drag(lab), **point_drag(lab)}
+        found |= {"bytes": page.evaluate("network.bytes"), "play": playing(lab)}
+        row |= {(key, ms): value for key, value in found.items()}
+        let_go(page, ms)
+        lab.get_by_role("button", name="Reset").evaluate("(button) => button.click()")
+    let_go(page, 0)
+    return row
+
+
+def interact_ms(notebook, name):
+    code = f"# chapter.progress()\nimport lab_peers\nlab_peers.with_interact({name})"
+    output = notebook.rewrite("chapter.progress()", code).locator(".jp-OutputArea").first
+    output.locator("img").scroll_into_view_if_needed()
+    output.locator(SLIDER).focus()
+    return slider_ms(output, output.locator(SLIDER), presses=2)
+
+
+def run_all_seconds(notebook, name):
+    notebook.switch_to(name)
     start = time.perf_counter()
     notebook.run_all()
-    seconds = time.perf_counter() - start
-    rows = {name: measure_lab(notebook, chapter, name) for name in lab_names(chapter)}
-    [megabytes] = printed_numbers(notebook, "lab_peers.megabytes()")
-    floor = peer_ms(notebook, "lab_peers.bare_label()", 20)
-    floor_drag = sweep(in_kernel(notebook, "lab_peers.bare_label()"), 0)
-    for name, row in rows.items():
-        row["floor"], row["floor drag"] = floor, floor_drag
-        row["interact"] = peer_ms(notebook, f"lab_peers.with_interact({name})", PRESSES)
-        drag = f"{row['drag']:.0f}" if row["drag"] else ""
-        times = " | ".join(f"{row[key]:.0f}" for key in ("first", "worst", "interact", "floor"))
-        print(f"| {chapter[:2]} {name} | {times} | {drag} |", flush=True)
-    notes = [f"{chapter}: Run All {seconds:.1f} s, kernel {megabytes} MB"]
-    if chapter == "01_regression":
-        sizes = printed_numbers(notebook, "await lab_peers.memory_over_use(huber_fit)")
-        notes.append("Kernel MB when warm, after 2,000 updates, after 50 re-runs: " + str(sizes))
-    if "playground" in rows:
-        rates = playground_rates(notebook)
-        notes.append(f"Playground frames a second, at the defaults and at its largest: {rates}")
-    server.stop_kernels(page)
-    return rows, notes
+    return time.perf_counter() - start
+
+
+def kernel_process():
+    children = psutil.Process().children(recursive=True)
+    kernels = [child for child in children if "ipykernel_launcher" in child.cmdline()]
+    return max(kernels, key=psutil.Process.create_time)
+
+
+def idle_share():
+    time.sleep(1)
+    kernel = kernel_process()
+    before = sum(kernel.cpu_times()[:2])
+    time.sleep(2)
+    return (sum(kernel.cpu_times()[:2]) - before) / 2
+
+
+def bytes_in_a_minute(notebook, names):
+    """Three sliders, each held until all its frames have come, and dragged to an end."""
+    page, sliders = notebook.page, 0
+    page.evaluate("network.bytes = 0")
+    for name in names:
+        if sliders < 3 and (lab := sharp(notebook, name)).locator(SLIDER).count():
+            sliders += 1
+            reach_for(lab.locator(SLIDER).first)
+            slider_drag(lab)
+            before = None
+            while before != (before := page.evaluate("network.bytes")):
+                time.sleep(0.5)
+    return page.evaluate("network.bytes")
+
+
+def cold_ms(notebook, names, round_trip):
+    """Jumps to the ends of sliders, just as the kernel has begun to draw ahead."""
+    times = []
+    for name in names:
+        slider = (lab := sharp(notebook, name)).locator(SLIDER).first
+        if slider.count() and slider.evaluate(PLACE)[1] >= FINE_SLIDER:
+            for key in ("End", "Home"):
+                let_go(notebook.page, round_trip)
+                slider.focus()
+                time.sleep(round_trip / 2000)
+                times.append(key_ms(lab, key))
+    let_go(notebook.page, 0)
+    return typical(times)
+
+
+def beside_the_release(server, notebook, home):
+    """One released notebook, on the released package and on today's."""
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE.parent)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(home / "release", filter="data")
+    found = []
+    for package in (home / "release", HERE.parent):
+        old = nbformat.read(home / "release/notebooks" / f"{RELEASED_CHAPTER}.ipynb", 4)
+        choice = nbformat.v4.new_code_cell(f"import sys; sys.path.insert(0, {str(package)!r})")
+        old.cells.insert(0, choice)
+        nbformat.write(old, server.folder / "released.ipynb")
+        names = [name for cell in old.cells for name in released_labs(cell)]
+        seconds = run_all_seconds(notebook, "released.ipynb")
+        found.append([seconds, *(cold_ms(notebook, names, ms) for ms in ROUND_TRIPS)])
+    labels = ["Run All, s", *(f"a press with no frame waiting at {ms} ms" for ms in ROUND_TRIPS)]
+    for label, before, now in zip(labels, *found, strict=True):
+        print(f"{label}, over the release: {now / before:.2f} ({now:.1f} beside {before:.1f})")
+
+
+def released_labs(cell):
+    _, is_lab, rest = cell.source.partition("@lab(")
+    return [rest.partition("\ndef ")[2].partition("(")[0]] if is_lab else []
 
 
 def summarise(rows):
-    def over(top, bottom):
-        return {name: row[top] / row[bottom] for name, row in rows.items()}
+    columns = defaultdict(list)
+    for row in rows:
+        for key, value in row.items():
+            columns[key] += [] if value is None else [value]
+    print(f"\n{len(rows)} labs; interact takes {typical(columns['interact']):.0f} ms")
+    for ms in ROUND_TRIPS:
+        print(f"With a round trip of {ms} ms:")
+        ratio = typical(row["press", ms] and row["press", ms] / row["interact"] for row in rows)
+        print(f"  median press over interact: {ratio:.3f} ({typical(columns['press', ms]):.1f} ms)")
+        for key, label in ("drag", "a slider"), ("point", "a point"), ("play", "a player"):
+            if rates := columns[key, ms]:
+                slow = sum(rate < 30 for rate in rates)
+                print(
+                    f"  frames a second, {label}: median {median(rates):.0f}, "
+                    f"least {min(rates):.0f}; {slow} of {len(rates)} under 30"
+                )
+        print(f"  a handle trails the pointer by {typical(columns['trail', ms]):.1f} pixels")
+        print(f"  most frames sent for one lab: {max(columns['bytes', ms]) / 1e6:.1f} MB")
 
-    slowest = max(over("worst", "floor").items(), key=lambda item: item[1])
-    print(f"\n{len(rows)} labs")
-    print(f"median lab over interact: {median(over('first', 'interact').values()):.2f}")
-    print(f"worst lab over interact: {max(over('first', 'interact').values()):.2f}")
-    print(f"median lab over the floor: {median(over('first', 'floor').values()):.2f}")
-    print(f"slowest control over the floor: {slowest[1]:.1f}, in {slowest[0]}")
-    for key in ("first", "interact", "floor"):
-        print(f"median {key}: {median(row[key] for row in rows.values()):.0f} ms")
-    for key in ("drag", "floor drag"):
-        print(f"median {key}: {typical(row[key] for row in rows.values()):.0f} frames a second")
+
+def measure_chapter(notebook, chapter, names, is_first):
+    seconds = run_all_seconds(notebook, f"{chapter}.ipynb")
+    notes = [f"untouched, {idle_share():.1%} of a core"] if is_first else []
+    rows = {name: measure_lab(notebook, name) for name in names}
+    if is_first:
+        notes.append(f"a minute of use, {bytes_in_a_minute(notebook, names) / 1e6:.1f} MB sent")
+    megabytes = kernel_process().memory_info().rss / 1e6
+    for name, row in rows.items():
+        row["interact"] = interact_ms(notebook, name)
+        keys = ["interact", *((key, ms) for key in ("press", "drag") for ms in ROUND_TRIPS)]
+        cells = [f"{row[key]:.0f}" if row[key] else "" for key in keys]
+        print("", f"{chapter[:2]} {name}", *cells, "", sep=" | ", flush=True)
+    notes = [f"{chapter}: Run All {seconds:.1f} s", f"kernel {megabytes:.0f} MB", *notes]
+    return list(rows.values()), "; ".join(notes)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("chapters", nargs="*", help="how their names start, such as 05; or all")
-    chosen = tuple(parser.parse_args().chapters) or ""
-    rows, notes = {}, []
-    print("| Lab | First control, ms | Slowest, ms | interact, ms | Floor, ms | Drag, fps |")
-    print("|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as server, chromium() as web:
+    parser.add_argument("--labs", nargs="+", metavar="NAME", help="only these labs")
+    parser.add_argument("--no-release", action="store_true", help="do not compare with the release")
+    options = parser.parse_args()
+    chosen = {
+        chapter: [name for name in lab_names(chapter) if name in (options.labs or [name])]
+        for chapter in CHAPTERS
+        if chapter.startswith(tuple(options.chapters) or "")
+    }
+    if not (chosen := {chapter: names for chapter, names in chosen.items() if names}):
+        parser.error("no lab has such a chapter and name")
+    first = RELEASED_CHAPTER if RELEASED_CHAPTER in chosen else next(iter(chosen))
+    print("| Lab | interact, ms | Press, ms | at 100 ms | Drag, frames a second | at 100 ms |")
+    with (
+        tempfile.TemporaryDirectory() as home,
+        jupyterlab(Path(home)) as server,
+        chromium() as browser,
+    ):
         (server.folder / "lab_peers.py").write_bytes((HERE / "lab_peers.py").read_bytes())
-        for chapter in (name for name in CHAPTERS if name.startswith(chosen)):
-            page = web.new_page(viewport={"width": 1280, "height": 720})
-            page.add_init_script(path=HERE / "lab_stopwatch.js")
-            new_rows, new_notes = measure_chapter(server, page, chapter)
-            rows |= {f"{chapter[:2]} {name}": row for name, row in new_rows.items()}
-            notes += new_notes
-            page.close()
-    summarise(rows)
-    print(*notes, sep="\n")
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.add_init_script(path=HERE / "lab_stopwatch.js")
+        notebook = server.open(page, server.write("empty.ipynb", ""))
+        found = [measure_chapter(notebook, *item, item[0] == first) for item in chosen.items()]
+        summarise([row for rows, _ in found for row in rows])
+        print(*(notes for _, notes in found), sep="\n")
+        if not options.no_release:
+            beside_the_release(server, notebook, Path(home))
 
 
 if __name__ == "__main__":

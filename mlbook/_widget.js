@@ -26,11 +26,12 @@ function watchKernel(model, el, onChange = () => {}) {
        "The slides' server has stopped. Run mlbook present again, and open the address that it prints."]
     : ["Python was restarted or stopped, so this no longer responds. Choose Run ▸ Run All Cells.",
        "The connection to Python is lost. If it does not come back, start Jupyter again and reload this page."];
-  let gone = false;
   let disabled = [];
 
   function update() {
-    gone ||= kernel.isDisposed || /starting|terminating|dead/.test(kernel.status);
+    // Noted on the model, for a view that is made later, as when its cell is moved.
+    if (kernel.isDisposed || /starting|terminating|dead/.test(kernel.status)) model.set("kernel_is_gone", true);
+    const gone = model.get("kernel_is_gone");
     const live = !gone && kernel.connectionStatus === "connected";
     notice.textContent = gone ? whenGone : whenCutOff;
     if (live !== el.contains(notice)) return;
@@ -44,5 +45,6 @@ function watchKernel(model, el, onChange = () => {}) {
   }
   const signals = [kernel.statusChanged, kernel.connectionStatusChanged, kernel.disposed];
   for (const signal of signals) signal.connect(update);
+  update();
   return () => signals.forEach((signal) => signal.disconnect(update));
 }

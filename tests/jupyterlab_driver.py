@@ -9,13 +9,21 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("MLBOOK_PATIENCE_MS", 90_000))
 CHROMIUM = os.environ.get("MLBOOK_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
+# JupyterLab renders the cells below the screen in idle moments, which a busy machine never has.
+NEVER_WAIT_FOR_IDLE = """
+    window.requestIdleCallback = (work) => setTimeout(work, 0, {
+        didTimeout: true, timeRemaining: () => 50 });
+    window.cancelIdleCallback = clearTimeout.bind(window);
+"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -48,6 +56,16 @@ def serving(arguments, home):
         server.wait(60)
 
 
+def drag(handle, right, down, steps=10):
+    """Take the middle of `handle` so many pixels to the right and down."""
+    box, mouse = handle.bounding_box(), handle.page.mouse
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + right, y + down, steps=steps)
+    mouse.up()
+
+
 class JupyterLab:
     """A running `mlbook open`. `folder` is the student's folder."""
 
@@ -55,8 +73,18 @@ class JupyterLab:
         self.origin, self.token = re.fullmatch(r"(http://[^/]+).*token=(\w+)", address).groups()
         self.address, self.folder = address, folder
 
-    def open(self, page, name):
-        page.goto(f"{self.origin}/lab/tree/{name}?reset&token={self.token}")
+    def write(self, name, *sources):
+        """A notebook of these code cells, marked as a chapter is."""
+        kernel = {"name": "python3", "display_name": "Python 3"}
+        metadata = {"kernelspec": kernel, "mlbook": {}}
+        cells = [new_code_cell(source) for source in sources]
+        nbformat.write(new_notebook(cells=cells, metadata=metadata), self.folder / name)
+        return name
+
+    def open(self, page, name, app="lab/tree"):
+        """`app="notebooks"` opens it in Notebook 7."""
+        page.add_init_script(NEVER_WAIT_FOR_IDLE)
+        page.goto(f"{self.origin}/{app}/{name}?reset&token={self.token}")
         return Notebook(page)
 
     def stop_kernels(self, page):
@@ -73,6 +101,7 @@ def jupyterlab(home: Path):
         "--ip=127.0.0.1",
         "--port=0",
         "--expose-app-in-browser",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
     ]
     # These would ask a server elsewhere, in a box that covers the page.
@@ -99,7 +128,27 @@ class Notebook:
 
     def run_all(self):
         self.command("notebook:run-all-cells")
-        self._wait_for("panel.sessionContext.session.kernel.status === 'idle'")
+        self.wait_until("idle")
+
+    def wait_until(self, status):
+        self._wait_for(f"panel.sessionContext.session.kernel.status === '{status}'")
+
+    def switch_to(self, name):
+        """Close all notebooks unsaved, stop their kernels, and open one in the same page."""
+        self.page.evaluate(
+            """async () => {
+                for (const panel of [...jupyterapp.shell.widgets("main")]) {
+                    await panel.sessionContext?.shutdown();
+                    panel.dispose();
+                }
+            }"""
+        )
+        self.command("docmanager:open", path=name)
+        self._wait_for(f"panel?.context?.path === '{name}' && panel.sessionContext.session?.kernel")
+        self.wait_until("idle")
+
+    def restart(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
 
     def cell(self, text):
         """Select the first cell whose source holds `text`, scroll to it, and return its locator."""

@@ -1,6 +1,5 @@
 """Turn a drawing function into pixels, painting the backdrop only when it has changed."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,18 +20,15 @@ Drawing = Callable[[list[Panel]], object]
 WIDTH_INCHES = 8.4
 PAGE_WIDTH = 840
 
-# The kernel handles widgets in threads of their own, and matplotlib's fonts and rc are shared.
-LOCK = threading.RLock()
-
 _THEME = dict(matplotlib.RcParams(theme._RC))
 
 
 @contextmanager
 def _drawing_context() -> Iterator[None]:
-    """The lock, the book's theme and one BLAS thread."""
+    """The book's theme and one BLAS thread."""
     # `rc_context` copies and checks every setting, a tenth of a frame. `_set` is stable API.
     settings: Any = matplotlib.rcParams
-    with LOCK, one_blas_thread():
+    with one_blas_thread():
         before = {name: settings[name] for name in _THEME}
         try:
             for name, value in _THEME.items():

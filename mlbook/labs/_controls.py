@@ -1,4 +1,4 @@
-"""What a student can move. A control only describes its settings; `_widgets` puts it on screen."""
+"""What a student can move. A control only describes its settings; `_view` puts it on screen."""
 
 import math
 from abc import ABC, abstractmethod
@@ -76,9 +76,6 @@ class Slider(Control):
             raise ValueError(f"{self.label} is {setting}, but it must be a whole number.")
         return round(setting) if self._integer else float(setting)
 
-    def _nearest(self, value: float) -> int:
-        return int(np.abs(np.subtract(self.values, value)).argmin())
-
     def text(self, setting: float) -> str:
         text = f"{setting:,}" if self._integer else f"{setting:g}"
         return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
@@ -115,7 +112,7 @@ class Toggle(Control):
     def _argument(self, setting: bool) -> bool:
         return bool(setting)
 
-    def text(self, setting: bool) -> str:
+    def text(self, setting: object) -> str:
         return "on" if setting else "off"
 
 
@@ -141,7 +138,11 @@ class Points(Control):
         points = _checks.numbers(self.label, setting)
         if points.shape != self.default.shape:
             raise ValueError(f"{self.label} has shape {points.shape}, not {self.default.shape}.")
-        return points.copy()
+        return points.astype(float)
+
+    def text(self, setting: ArrayLike) -> str:
+        pairs = (f"({x:.3g}, {y:.3g})" for x, y in np.atleast_2d(setting))
+        return ", ".join(pairs).replace("-", "−")
 
 
 class Point(Points):

@@ -11,7 +11,7 @@ from IPython.core.getipython import get_ipython
 
 from mlbook import _checks
 from mlbook.labs._canvas import PAGE_WIDTH, WIDTH_INCHES, Canvas, Drawing
-from mlbook.labs._controls import Control
+from mlbook.labs._controls import Control, Player
 from mlbook.labs._frame import Frame
 from mlbook.labs._panel import Panel
 from mlbook.labs._view import View
@@ -29,7 +29,7 @@ class Lab:
     alt: str
     _panel_names: list[str]
     _canvas: Canvas
-    _view: View | None = None
+    draw_ahead: bool = True
 
     def frame(self, **settings: Any) -> Frame:
         """Draw the lab with these settings and the other controls at their defaults.
@@ -63,8 +63,8 @@ class Lab:
         place = request.get("metadata", {}).get("cellId"), self.function.__name__
         if place in _on_screen:
             _on_screen.pop(place).close()
-        self._view = _on_screen[place] = View(self.controls, self.alt, self.render, self._canvas)
-        self._view.display(self.function.__name__)
+        _on_screen[place] = View(self)
+        _on_screen[place].display()
 
     def __repr__(self) -> str:
         return f"<lab {self.function.__name__}({', '.join(self.controls)})>"
@@ -84,7 +84,7 @@ class Lab:
 
 
 def lab(
-    *, alt: str, layout: str | None = None, height: float = 3.4, **controls: Control
+    *, alt: str, layout: str | None = None, height: float = 3.4, **controls: Control | bool
 ) -> Callable[[Callable[..., object]], Lab]:
     """Turn a matplotlib function into a live figure, and show it if this is a notebook.
 
@@ -94,12 +94,17 @@ def lab(
     function returns is shown under the picture as text.
 
     A frame is fast when its limits, ticks and axis labels are those of the frame before.
+
+    The function is also called for nearby settings of the slider or choice in hand, so that their
+    frames are ready. If it keeps state or has an effect, pass `draw_ahead=False`. A toggle is never
+    flipped ahead, and a lab with a `Player` is never drawn ahead.
     """
-    for name, control in controls.items():
-        if not isinstance(control, Control):
-            raise ValueError(
-                f"{name} is {control!r}, but it must be a control such as Slider(...)."
-            )
+    # It is not a named argument, so that a control of that name keeps its place among the others.
+    draw_ahead = (
+        controls.pop("draw_ahead") if isinstance(controls.get("draw_ahead"), bool) else True
+    )
+    checked = {name: _control(name, control) for name, control in controls.items()}
+    has_player = any(isinstance(control, Player) for control in checked.values())
 
     def make_lab(function: Callable[..., object]) -> Lab:
         arguments = list(inspect.signature(function).parameters)
@@ -113,11 +118,11 @@ def lab(
             raise ValueError(
                 f"layout is {layout!r}, but it needs a letter for each of {panel_names}."
             )
-        for name, control in controls.items():
+        for name, control in checked.items():
             if (panel := control.panel) not in range(len(panel_names)):
                 raise ValueError(f"{name} has panel={panel}, but {panel_names} count from 0.")
         canvas = Canvas(mosaic, _checks.positive("height", height))
-        made = Lab(function, controls, alt, panel_names, canvas)
+        made = Lab(function, checked, alt, panel_names, canvas, bool(draw_ahead) and not has_player)
         if get_ipython() is not None:
             if not _on_screen:
                 gc.freeze()  # a full collection would stall a frame to search every module again
@@ -125,3 +130,9 @@ def lab(
         return made
 
     return make_lab
+
+
+def _control(name: str, control: object) -> Control:
+    if not isinstance(control, Control):
+        raise ValueError(f"{name} is {control!r}, but it must be a control such as Slider(...).")
+    return control

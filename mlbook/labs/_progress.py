@@ -8,7 +8,6 @@ import ipywidgets
 from IPython.core.getipython import get_ipython
 
 from mlbook._display import display_with_still
-from mlbook.labs._widgets import close_with_parts
 
 Item = TypeVar("Item")
 
@@ -20,7 +19,7 @@ def progress(items: Iterable[Item], label: str) -> Iterator[Item]:
     waiting = list(items)
     bar, text = ipywidgets.IntProgress(max=len(waiting)), ipywidgets.HTML()
     if label in _bars:
-        close_with_parts(_bars[label])
+        _close_with_parts(_bars[label])
     _bars[label] = ipywidgets.HBox([bar, text])
     if get_ipython() is not None:
         still = {"text/plain": f"{label}: {len(waiting)} in all"}
@@ -28,3 +27,13 @@ def progress(items: Iterable[Item], label: str) -> Iterator[Item]:
     for done in range(len(waiting) + 1):
         bar.value, text.value = done, f"{html.escape(label)}: {done} of {len(waiting)} done"
         yield from waiting[done : done + 1]
+
+
+def _close_with_parts(widget: ipywidgets.Widget) -> None:
+    """ipywidgets keeps every widget alive until it is closed, layouts and styles included."""
+    for child in getattr(widget, "children", ()):
+        _close_with_parts(child)
+    for part in ("layout", "style"):
+        if hasattr(widget, part):
+            getattr(widget, part).close()
+    widget.close()

@@ -1,143 +1,186 @@
-"""A lab on screen: its controls above, its picture and read-out below."""
+"""A lab on screen. The browser owns the controls, and asks for the frame at their positions."""
 
 import asyncio
 import base64
-import html
-import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import pairwise
-from typing import Any
+import time
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import ipywidgets
+import anywidget
+import traitlets
+from IPython.core.getipython import get_ipython
 
-from mlbook._display import display_with_still
-from mlbook.labs import _widgets
-from mlbook.labs._canvas import LOCK, PAGE_WIDTH, Canvas
-from mlbook.labs._controls import Control
-from mlbook.labs._dragging import Handle, handles_of
+from mlbook._display import display_with_still, widget_script
+from mlbook._lab_still import lab_still
+from mlbook.labs import _main_thread, _messages
+from mlbook.labs._ahead import Line, Message, someone_waits
+from mlbook.labs._canvas import PAGE_WIDTH
+from mlbook.labs._controls import Choice, Slider
 from mlbook.labs._frame import Frame
 
+if TYPE_CHECKING:
+    from mlbook.labs._lab import Lab
+
+_WEB = Path(__file__).with_name("web")
 _STILL_WIDTH = PAGE_WIDTH * 3 // 2
+_CELL_EVENTS = "pre_run_cell", "post_run_cell"
+# Drawing ahead leaves a gap in which a cell can start, and a longer one while the hand is moving.
+_GAP_SECONDS, _GAP_AFTER_INPUT_SECONDS = 0.001, 0.05
 
 
-class View:
-    def __init__(
-        self,
-        controls: dict[str, Control],
-        alt: str,
-        render: Callable[[dict[str, Any], int], Frame],
-        canvas: Canvas,
-    ) -> None:
-        self._controls, self._alt, self._render, self._canvas = controls, alt, render, canvas
-        self._holding = False
-        self._handles: list[Handle] = []
-        self.inputs = {name: _widgets.input_for(control) for name, control in controls.items()}
-        self._players = [w for w in self.inputs.values() if isinstance(w, _widgets.PlayerButtons)]
-        self.picture = _widgets.Picture(alt=alt, device_width=_STILL_WIDTH)
-        self.reset_button = ipywidgets.Button(description="Reset", tooltip="Back to the start")
-        self.reset_button.add_class("mlbook-reset")
-        bar = ipywidgets.HBox([*self.inputs.values(), self.reset_button]).add_class(
-            "mlbook-controls"
-        )
-        self._box = ipywidgets.VBox([bar, self.picture]).add_class("mlbook-lab")
+class View(anywidget.AnyWidget):
+    """A request has `positions` and a `width`. With `show`, someone waits for that frame; with
+    `along`, the frames along that control are welcome.
+    """
 
-        for widget in self.inputs.values():
-            widget.observe(self._on_input, "value")
-        self.picture.observe(lambda _: self._redraw(), "device_width")
-        self.picture.on_msg(self._on_drag)
-        self.reset_button.on_click(self._reset)
+    _esm = widget_script(*(_WEB / f"{part}.js" for part in ("frames", "inputs", "picture", "lab")))
+    _css = (_WEB / "lab.css").read_text(encoding="utf-8")
 
-    def display(self, name: str) -> None:
-        frame = self._redraw()
-        readout = self.picture.readout
-        still = {"text/plain": f"{self._alt}\n{readout}", "text/html": ""}
-        if frame is not None:
-            still["image/png"] = png = base64.b64encode(frame._repr_png_()).decode()
-            still["text/html"] = (
-                f'<img src="data:image/png;base64,{png}" alt="{html.escape(self._alt)}" '
-                f'width="{PAGE_WIDTH}" style="max-width: 100%">'
-            )
-        labels = ", ".join(control.label for control in self._controls.values())
-        invitation = f"A still picture. Choose Run ▸ Run All Cells to move: {labels}." * bool(
-            labels
-        )
-        # MathJax leaves <pre> alone, so dollar signs in a read-out stay dollar signs.
-        still["text/html"] += (
-            '<pre style="font-family: inherit; white-space: pre-wrap">'
-            f"{html.escape(readout)}\n<i>{html.escape(invitation)}</i></pre>"
-        )
-        display_with_still(self._box, still, kind="lab", name=name)
+    key = traitlets.Unicode().tag(sync=True)
+    alt = traitlets.Unicode().tag(sync=True)
+    controls = traitlets.List[Any]().tag(sync=True)
+    frame: Any = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, lab: "Lab") -> None:
+        self._lab = lab
+        self._wanted: list[Message] = []
+        self._line: Line | None = None
+        self._next_step: asyncio.Handle | None = None
+        self._browser_holds_frames = self._failed = False
+        self._seconds = 0.0
+        self._latest: Frame | None = None
+        self._ahead = {
+            name: len(control.values)
+            for name, control in lab.controls.items()
+            # A toggle is how a student asks for something, such as opening a test set.
+            if lab.draw_ahead and isinstance(control, Slider | Choice)
+        }
+        controls = [
+            _messages.describe(name, control) | {"ahead": name in self._ahead}
+            for name, control in lab.controls.items()
+        ]
+        first = {"positions": {c["name"]: c["start"] for c in controls}, "width": _STILL_WIDTH}
+        try:
+            frame = self._draw(first)
+        except (Exception, SystemExit) as error:
+            frame = self._failure(first, error)
+        key = uuid.uuid4().hex
+        super().__init__(model_id=key, key=key, alt=lab.alt, controls=controls, frame=frame)
+        self.on_msg(self._receive)
+        if shell := get_ipython():
+            for event in _CELL_EVENTS:
+                shell.events.register(event, self._forget_frames)
+
+    def display(self) -> None:
+        png = self._latest and base64.b64encode(self._latest._repr_png_()).decode()
+        picture = f"data:image/png;base64,{png}" if png else ""
+        readout, labels = self.frame["readout"], [control["label"] for control in self.controls]
+        still = lab_still(self.alt, picture, readout, self.frame["settings"])
+        facts = {"name": self._lab.function.__name__, "alt": self.alt, "controls": labels}
+        display_with_still(self, still, kind="lab", readout=readout, **facts)
 
     def close(self) -> None:
-        for player in self._players:
-            player.playing = False
-        _widgets.close_with_parts(self._box)
+        if getattr(self, "comm", None) is not None:
+            self._wanted, self._line = [], None
+            if shell := get_ipython():
+                for event in _CELL_EVENTS:
+                    shell.events.unregister(event, self._forget_frames)
+            self.layout.close()  # ipywidgets keeps every widget alive until it is closed
+        super().close()
 
-    def _on_input(self, change: dict[str, Any]) -> None:
-        if self._holding:
+    def _receive(self, _: object, request: Message, __: object) -> None:
+        if request["show"] or not request["along"]:
+            someone_waits.set()
+        _main_thread.event_loop().call_soon_threadsafe(self._take, request)
+
+    def _take(self, request: Message) -> None:
+        someone_waits.clear()
+        self._browser_holds_frames = True
+        if request["show"]:
+            # A player's ticks are all drawn, up to an error. Any other frame replaces those before.
+            if not request["tick"]:
+                self._wanted, self._failed = [], False
+            self._wanted.append(request)
+        if request["along"] not in self._ahead:
+            if self._line:
+                self._line.pause()
+        elif self._line and self._line.request["line"] == request["line"]:
+            self._line.follow(request)
+        else:
+            self._line = Line(request, self._ahead[request["along"]])
+        self._step_after(0)
+
+    def _step_after(self, seconds: float) -> None:
+        if self._next_step:
+            self._next_step.cancel()
+        self._next_step = _main_thread.event_loop().call_later(seconds, self._step)
+
+    def _step(self) -> None:
+        """Draw one frame, and then let the kernel see to its messages."""
+        if self._wanted:
+            self._answer(self._wanted.pop(0))
+            self._step_after(0 if self._wanted else _GAP_AFTER_INPUT_SECONDS)
+        elif self._line and self._line.has_work:
+            if frame := self._line.draw_nearest(self._draw, self._seconds):
+                self.send({"frame": frame, "line": self._line.request["line"]})
+            self._step_after(_GAP_SECONDS)
+
+    def _answer(self, request: Message) -> None:
+        if request["tick"] and self._failed:
             return
-        with self._one_redraw():
-            if change["owner"] not in self._players:
-                for player in self._players:
-                    player.rewind()
-
-    def _reset(self, _: object) -> None:
-        with self._one_redraw():
-            for player in self._players:
-                player.stop()
-            for name, widget in self.inputs.items():
-                widget.value = self._controls[name].default
-
-    @contextmanager
-    def _one_redraw(self) -> Iterator[None]:
-        self._holding = True
+        start = time.monotonic()
         try:
-            yield
-        finally:
-            self._holding = False
-        _after_replying(self._redraw)
+            frame = _main_thread.run_visibly(lambda: self._draw(request))
+            self._seconds = time.monotonic() - start
+        except KeyboardInterrupt as error:
+            # Requests that came meanwhile may loop as well. They are taken first, and refused too.
+            _main_thread.event_loop().call_soon(self._refuse, request, error)
+            return
+        except (Exception, SystemExit) as error:
+            frame = self._failure(request, error)
+        self._reply(request, frame)
 
-    def _on_drag(self, _: object, move: dict[str, Any], __: object) -> None:
-        # Answering first lets the browser have its next move ready when this frame is done.
-        self.picture.send("ready")
-        with LOCK:
-            handle = self._handles[move["handle"]]
-            widget = self.inputs[handle.name]
-            widget.value = handle.moved(widget.value, move.get("to"), move.get("by"))
+    def _refuse(self, request: Message, error: BaseException) -> None:
+        *_, latest = request, *self._wanted
+        self._wanted, self._line = [], None
+        self._reply(latest, self._failure(latest, error))
 
-    def _redraw(self) -> Frame | None:
-        settings = {name: widget.value for name, widget in self.inputs.items()}
-        with LOCK, self.picture.hold_sync():
-            try:
-                frame = self._render(settings, self.picture.device_width)
-            except Exception as error:
-                self.picture.readout, self.picture.failed = _explain(error), True
-                return None
-            else:
-                self._handles = handles_of(self._controls, self._canvas.panels)
-                self.picture.source = frame._jpeg_url()
-                self.picture.readout, self.picture.failed = frame.readout, False
-                return frame
-            finally:
-                self.picture.handles = [h.place(settings[h.name]) for h in self._handles]
+    def _reply(self, request: Message, frame: Message) -> None:
+        self._failed = frame["failed"]
+        if self._line:
+            self._line.skip(request)
+        address = {name: request[name] for name in ("view", "id", "line")}
+        self.send({"frame": frame, "seconds": self._seconds, **address})
 
+    def _draw(self, request: Message) -> Message:
+        self._latest = frame = self._lab.render(self._settings(request), request["width"])
+        dragged = {control.panel for control in self._lab.controls.values() if control.drag}
+        return self._facts(request) | {
+            "picture": frame._jpeg_url(),
+            "readout": frame.readout,
+            "scales": {str(at): _messages.scales(self._lab.panels[at]) for at in dragged},
+            "failed": False,
+        }
 
-def _after_replying(work: Callable[[], object]) -> None:
-    """A slider sends its next value only when the last was handled. If the kernel says so before
-    it draws, that value travels meanwhile, and a drag shows a third more frames.
-    """
-    try:
-        loop = asyncio.get_running_loop()
-    except RuntimeError:  # no kernel, so nobody waits for a reply
-        work()
-    else:
-        loop.call_soon(work)
+    def _failure(self, request: Message, error: BaseException) -> Message:
+        return self._facts(request) | {"readout": _messages.explain(error), "failed": True}
 
+    def _facts(self, request: Message) -> Message:
+        controls, settings = self._lab.controls, self._settings(request)
+        words = [f"{c.label} = {c.text(settings[name])}" for name, c in controls.items()]
+        return {name: request[name] for name in ("positions", "width")} | {
+            "settings": "; ".join(words)
+        }
 
-def _explain(error: Exception) -> str:
-    """The error, and the line of the lab's own function that led to it."""
-    calls = traceback.extract_tb(error.__traceback__)
-    inside = [after for call, after in pairwise(calls) if call.name == "drawing"]
-    place = f"\nLine {inside[-1].lineno}: {inside[-1].line}" if inside else ""
-    return f"{type(error).__name__}: {error}{place}"
+    def _settings(self, request: Message) -> dict[str, Any]:
+        return {
+            name: _messages.setting_at(control, request["positions"][name])
+            for name, control in self._lab.controls.items()
+        }
+
+    def _forget_frames(self, *_: object) -> None:
+        """Any cell may change what the lab would draw."""
+        if self._browser_holds_frames:
+            self._browser_holds_frames, self._line = False, None
+            self.send({"forget": True})

@@ -4,11 +4,16 @@ import pytest
 from jupyterlab_driver import CHROMIUM, PATIENCE_MS, chromium, jupyterlab
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def has_chromium():
     if CHROMIUM is None:
         reason = "no Chromium: install it, or name a Chrome-like browser in MLBOOK_CHROMIUM"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+# Not for the session: Playwright keeps an event loop running, and other tests need their own.
+@pytest.fixture(scope="module")
+def browser(has_chromium):
     with chromium() as running:
         yield running
 
@@ -21,8 +26,8 @@ def page(browser):
     context.close()
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
+@pytest.fixture(scope="session")
+def server(has_chromium, tmp_path_factory):
     with jupyterlab(tmp_path_factory.mktemp("jupyter")) as running:
         yield running
 

@@ -84,13 +84,12 @@ def work_a_control(slide):
     picture = slide.locator(".mlbook-picture")
     before = picture.get_attribute("src")
     control = slide.locator(
-        ".noUi-handle, .mlbook-handle, select, [type=checkbox], "
-        ".widget-toggle-button:not(.mod-active)"
+        "[type=range], .mlbook-handle, select, [type=checkbox], [aria-pressed=false]"
     ).first
     if control.evaluate("(control) => control.matches('select')"):
         control.select_option(label=control.locator("option:not(:checked)").first.text_content())
-    elif control.evaluate("(control) => control.matches('.noUi-handle, .mlbook-handle')"):
-        at_start = control.get_attribute("aria-valuenow") == "0.0"
+    elif control.evaluate("(control) => control.matches('[type=range], .mlbook-handle')"):
+        at_start = control.evaluate("(control) => control.value") == "0"
         control.press("ArrowRight" if at_start else "ArrowLeft")
     else:
         control.click()
@@ -233,24 +232,23 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
             "(all) => all.map(i => i.naturalWidth)"
         )
         assert widths[0] > 1700 > widths[1]
-        knob, ring = slide.locator(".noUi-handle"), slide.locator(".mlbook-handle")
+        knob, ring = slide.get_by_role("slider"), slide.locator(".mlbook-handle")
         readout = slide.locator(".mlbook-readout")
-        track = slide.locator(".noUi-base").bounding_box()
-        drag(knob, centre(knob)[0] + 0.6 * track["width"], centre(knob)[1])
-        expect(readout).to_have_text("w=70 x=2.0")
+        drag(knob, 1900, centre(knob)[1])
+        expect(readout).to_have_text("w=100 x=2.0")
         drag(ring, 1200, 500)
         eventually(lambda: centre(ring) == pytest.approx((1200, 500), abs=4))
 
         # Arrows belong to the control that has the focus, and a clicker's keys never do.
-        knob.press("ArrowRight")
-        expect(readout).to_contain_text("w=71")
+        knob.press("ArrowLeft")
+        expect(readout).to_contain_text("w=99")
         ring.press("ArrowUp")
         assert place(page) == 4
         for control in (knob, ring):
             control.press("PageDown")
             assert place(page) == 5
             page.keyboard.press("PageUp")
-        expect(readout).to_contain_text("w=71")
+        expect(readout).to_contain_text("w=99")
         knob.press("Escape")
         page.keyboard.press("ArrowRight")
         assert place(page) == 5
@@ -278,7 +276,9 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
         expect(slide.locator(".mlbook-readout")).not_to_have_text("tick 0")
         page.keyboard.press("PageUp")
         expect(page.locator(".mlbook-player button").first).to_have_text("Play")
+        turn_to(page, 4)
 
+    expect(slide.get_by_role("alert")).to_contain_text("Run mlbook present again")
     assert own_notebook.read_bytes() == original
     files = {file.name for file in own_notebook.parent.iterdir()}
     assert files == {"week 1.ipynb", "figure.png", "kernels.txt"}

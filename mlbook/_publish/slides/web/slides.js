@@ -6,8 +6,8 @@
   const LARGEST_ZOOM = 2.4;
   const PAGE_KEYS = { PageDown: 1, PageUp: -1 };
   const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
-  const TAKES_TYPING = "textarea, [contenteditable=true], input:not([type=radio], [type=checkbox])";
-  const TAKES_ARROWS = ".noUi-handle, .mlbook-handle, select";
+  const TAKES_TYPING = "textarea, [contenteditable=true], input:not([type=radio], [type=checkbox], [type=range])";
+  const TAKES_ARROWS = "[type=range], .mlbook-handle, select";
   const NOTES = { again: "Has your vote changed? The answer is next." };
 
   const byId = (id) => document.getElementById(id);
