@@ -137,7 +137,7 @@ def hard_margin(rng):
         rf"""The widest street is at right angles to the shortest link between the two classes'
         convex hulls. That link runs from {name[lone]} to ${tex(foot)}$, on the segment between
         {ends}. So those three lie on the street's edges, and $\mathbf w = k\,{normal}$ for some
-        $k$:
+        $k$. The scores at the two ends of the link are
 
         $${terms([dot(normal, foot), 1], ["k", "w_0"])} = {-side}, \qquad
         {terms([dot(normal, lone), 1], ["k", "w_0"])} = {side}.$$
@@ -171,8 +171,7 @@ def removing_a_point(rng):
             ),
             Choice(
                 """One point is removed, and the SVM is fitted again. Which removal gives the
-                largest """
-                "margin?",
+                largest margin?""",
                 name[best],
                 choices=names,
                 slips={
@@ -329,6 +328,7 @@ def plain_and_normalised_step(rng):
     rng.require(all(dot(pull, total) > 0 and max(map(abs, pull)) < 6 for pull in pulls))
     y, eta = rng.shuffled([1, 1, -1, -1]), rng.choice([2, 4, 10])
     X = [along((0, 0), label, pull) for label, pull in zip(y, pulls, strict=True)]
+    rng.require(len(set(X)) == 4)
 
     def times(factor, vector=total):
         return along((0, 0), factor, vector)

@@ -9,7 +9,7 @@ from mlbook.exercises import margins as exercises
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("05_margins") == "040d6b1d5d8b"
+    assert digest("05_margins") == "4d9054555c57"
 
 
 def test_the_distances_are_those_of_projections():

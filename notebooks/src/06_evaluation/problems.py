@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from mlbook.problems.authoring import Bank, Choice, Number, Plot, Question, matching, table, tex
 
@@ -161,8 +161,7 @@ def interval_for_an_error(rng):
             ),
             Number(
                 f"""At the same test error, how many test points in all would divide the interval's
-                width """
-                f"by {factor}?",
+                width by {factor}?""",
                 n * factor**2,
                 exact=True,
                 slips={r"The width falls like $1/\sqrt n$, not like $1/n$.": n * factor},
@@ -341,8 +340,9 @@ def roc_curve_by_hand(rng):
     tpr = [Fraction(above(positives, T), 3) for T in [*falling, 0]]
     asked, limit = rng.integer(2, 5), Fraction(rng.choice([3, 5]), 10)
     best = max(up for across, up in zip(fpr, tpr, strict=True) if across <= limit)
-    won = pairs_won(positives, negatives)
-    area, half = sum(won) / 15, Fraction(1, 30)
+    steps = zip(pairwise(fpr), pairwise(tpr), strict=True)
+    heights = [(low + high) / 2 for (left, right), (low, high) in steps if right > left]
+    area, half = sum(heights) / 5, Fraction(1, 30)
     plot = Plot((-0.03, 1.03), (-0.03, 1.03), "FPR", "TPR").line(fpr, tpr).points(fpr, tpr)
     working = table(["$T$", *falling, r"$-\infty$"], ["FPR", *fpr], ["TPR", *tpr])
     return Question(
@@ -365,8 +365,8 @@ def roc_curve_by_hand(rng):
                 area,
                 marks=3,
                 slips={
-                    "The tie makes a diagonal step, so it counts half, not nothing.": area - half,
-                    "The tie makes a diagonal step, so it counts half, not one.": area + half,
+                    "The tie is a diagonal step, not one across and then up.": area - half,
+                    "The tie is a diagonal step, not one up and then across.": area + half,
                 },
             ),
         ],
@@ -378,9 +378,10 @@ def roc_curve_by_hand(rng):
         So $T = {falling[asked]}$ gives ${tex((fpr[asked], tpr[asked]))}$, and the highest TPR
         within the limit is ${tex(best)}$.
 
-        The area is the share of the 15 pairs that the positive wins, with a tie as a half. The
-        positives, {listed(positives)}, win {listed(won)}. That is ${tex(sum(won))}/15
-        = {tex(area)}$.""",
+        Under each step to the right is a strip of width $\frac15$. The diagonal step's strip has
+        the mean of the heights at its two ends. So the area is
+
+        $$\frac15\left({" + ".join(map(tex, heights))}\right) = {tex(area)}.$$""",
         given={"positives": positives, "negatives": negatives, "T": falling[asked], "limit": limit},
     )
 
@@ -393,7 +394,7 @@ def area_after_a_map(rng):
     capped = [[min(s, cap) for s in scores] for scores in (positives, negatives)]
     won, won_capped = pairs_won(positives, negatives), pairs_won(*capped)
     area, area_capped = sum(won) / 15, sum(won_capped) / 15
-    rng.require(area != area_capped and max(positives) > cap)
+    rng.require(area not in (area_capped, 1 - area) and max(positives) > cap)
     return Question(
         f"AUROC is the area under the ROC curve, in which a tie counts half. {shown}",
         [
@@ -653,8 +654,7 @@ bank.false(
     "6.7",
     "The classifier with the larger AUROC has at least as high a TPR at every FPR.",
     """Curves can cross. The ranking N P P N N has the area 2/3 and P N N N P only ½, yet at FPR 0
-    the """
-    "second finds half of the positives and the first none.",
+    the second finds half of the positives and the first none.""",
 )
 bank.true(
     "6.8",

@@ -23,7 +23,7 @@ def population(pi, tpr, fpr, people=10**8):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("06_evaluation") == "02904dcb9633"
+    assert digest("06_evaluation") == "09e89eab7bcc"
 
 
 def test_a_noisy_label_is_a_classifier_of_the_true_one():

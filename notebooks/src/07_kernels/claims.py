@@ -206,11 +206,14 @@ def the_library_uses_support_vectors_alone_even_with_a_singular_gram_matrix(page
 
 
 def two_alphas_give_one_weight(page):
-    x = page.says("on the inputs ${}$, ${}$ and ${}$, both")
+    x = page.says("a negative point at ${}$, and positive points at ${}$ and ${}$")
     *alphas, w = page.says(
-        r"= ({}, {}, {})$ and $\boldsymbol{\alpha} = ({}, {}, {})$ give $w = {}$"
+        r"= ({}, {}, {})$ and $\boldsymbol{\alpha} = ({}, {}, {})$ give $w = \sum_i \alpha_ix_i = {}$"
     )
     assert np.allclose(np.reshape(alphas, (2, 3)) @ x, w)
+    best = svm.fit_soft_margin(x, [-1, 1, 1], slack_cost=100)
+    assert np.allclose([*best.weights, best.intercept], [w, 0])
+    page.confirm("the third point has $z = {}$", best.decision_function(x)[2])
 
 
 def the_worked_svm_score(page):

@@ -624,17 +624,18 @@ bank.false(
 )
 bank.true(
     "7.9",
-    r"""A minimiser of the kernel SVM's objective gives a function that is still best once a point
-    with $y_if(\mathbf x_i) > 1$ is deleted.""",
+    r"""The kernel SVM minimises $\boldsymbol\alpha^\top K\boldsymbol\alpha$ plus $\lambda_s$ times
+    the summed hinge loss. At the same $\lambda_s$, a best $f$ is still best once a point with
+    $y_if(\mathbf x_i) > 1$ is deleted.""",
     "That point's hinge loss is zero nearby, and a local minimum of a convex function is global.",
 )
 bank.false(
     "7.9",
     r"""Every minimiser of the kernel SVM's objective has $\alpha_i = 0$ wherever
     $y_if(\mathbf x_i) > 1$.""",
-    r"""Only some minimiser need have, if $K$ is singular. With the linear kernel, the inputs
-    $-1, 1, 2$ and the labels $-1, 1, 1$, the best $w = 1$ also comes from
-    $\boldsymbol\alpha = (0, 0, 0.5)$.""",
+    r"""It can fail if $K$ is singular. Take the linear kernel, the inputs $-1, 1, 2$, the labels
+    $-1, 1, 1$ and a large slack cost. The best score is $f(x) = x$, and
+    $\boldsymbol\alpha = (0, 0, 0.5)$ gives it, although $y_3f(x_3) = 2$.""",
 )
 bank.true(
     "7.10",

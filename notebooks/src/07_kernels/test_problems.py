@@ -37,7 +37,7 @@ def gram(formula, x):
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("07_kernels") == "ca7c233dbca8"
+    assert digest("07_kernels") == "6d4c0ac8a0e4"
 
 
 def test_the_counts_are_those_of_a_list_of_monomials():

@@ -427,7 +427,7 @@ def two_steps_of_adam(rng):
         $-\eta g/|g| = {tex(first)}$. After the second,
 
         $$u = {terms([Fraction(9 * g1, 100), Fraction(g2, 10)])} = {tex(u)}, \qquad
-        v = {terms([0.000999 * g1**2, g2**2 / 1000])} = {tex(v)}.$$
+        v = {0.000999 * g1**2:g} + {g2**2 / 1000:g} = {v:g}.$$
 
         Divide these by $1 - 0.9^2 = 0.19$ and $1 - 0.999^2 = 0.001999$. The update adds
 
@@ -443,6 +443,7 @@ def weight_decay_step(rng):
     eta, lam = Fraction(rng.choice([1, 2]), 10), Fraction(rng.choice([1, 2, 4]), 4)
     (w, b), (by_w, by_b) = rng.sample([-4, -2, 2, 3, 4, 5], 2), rng.sample(NONZERO, 2)
     factor, resting = 1 - 2 * eta * lam, -by_w / (2 * lam)
+    rng.require(w != resting)
     new_w, new_b = factor * w - eta * by_w, b - eta * by_b
     head = ["parameter", "value", "derivative of the mean loss"]
     return Question(

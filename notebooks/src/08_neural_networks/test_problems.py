@@ -13,7 +13,7 @@ from mlbook.exercises.neural_networks import adam_change
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("08_neural_networks") == "5af01c43407e"
+    assert digest("08_neural_networks") == "1b98dd2aabc9"
 
 
 def test_the_collapsed_model_predicts_as_the_network_does():
