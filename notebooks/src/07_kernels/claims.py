@@ -208,7 +208,8 @@ def the_library_uses_support_vectors_alone_even_with_a_singular_gram_matrix(page
 def two_alphas_give_one_weight(page):
     x = page.says("a negative point at ${}$, and positive points at ${}$ and ${}$")
     *alphas, w = page.says(
-        r"= ({}, {}, {})$ and $\boldsymbol{\alpha} = ({}, {}, {})$ give $w = \sum_i \alpha_ix_i = {}$"
+        r"= ({}, {}, {})$ and $\boldsymbol{\alpha} = ({}, {}, {})$ "
+        r"give $w = \sum_i \alpha_ix_i = {}$"
     )
     assert np.allclose(np.reshape(alphas, (2, 3)) @ x, w)
     best = svm.fit_soft_margin(x, [-1, 1, 1], slack_cost=100)
