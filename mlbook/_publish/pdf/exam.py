@@ -59,5 +59,6 @@ def _key(paper: Sequence[Problem], facts: str, origin: str) -> str:
     for number, problem in enumerate(paper, start=1):
         topic = f"*{plain(problem.title)}*" + (f" (§{problem.section})" if problem.section else "")
         body = f"{topic}\n\n{problems.solution(problem)}"
-        blocks.append(boxed("question", body, string(f"Question {number}"), str(problem.marks)))
+        arguments = string(f"Question {number}"), str(problem.marks), "breakable: true"
+        blocks.append(boxed("question", body, *arguments))
     return "\n\n".join(blocks)

@@ -41,7 +41,6 @@ class _Chapter:
         self._path, self._library, self._counts = path, book.problems(), Counter[str]()
         self._prompt, self.suits_paper = "", True
         cells = roles.for_reading(roles.with_roles(read_notebook(path).cells))
-        self._imports = roles.imports_cell(cells)
         self.text = "\n\n".join(block for cell in cells for block in self._blocks(cell))
 
     def _blocks(self, cell: Any) -> Iterator[str]:
@@ -76,7 +75,7 @@ class _Chapter:
             yield boxed("exercise", task + _listing(roles.stub(cell)), self._next("Exercise"))
             return
         is_hidden = roles.is_folded(cell) or roles.lab_names(cell) or roles.is_form(cell)
-        if not (is_hidden or cell is self._imports):
+        if cell.outputs and not is_hidden:  # a cell that shows nothing only prepares a lab
             yield self._take_prompt() + _listing(cell.source)
         yield from map(self._output, cell.outputs)
 
@@ -103,13 +102,17 @@ class _Chapter:
             "prediction", plain(question) + boxed("lettered", listed), self._next("Prediction")
         )
         letter = ascii_lowercase[list(choices).index(answer)]
-        self._answer("Prediction", f"({letter}) *{plain(answer)}* {plain(choices[answer])}")
+        self._answer(
+            "Prediction", f"({letter}) *{plain(answer.rstrip('.'))}.* {plain(choices[answer])}"
+        )
         return asked
 
     def _problem(self, problem: Problem) -> str:
         label = self._next("Problem")
         self.answers.append(
-            boxed("question", problems.solution(problem), label, str(problem.marks))
+            boxed(
+                "question", problems.solution(problem), label, str(problem.marks), "breakable: true"
+            )
         )
         return problems.question(problem, label, with_room=False)
 

@@ -13,14 +13,15 @@ def question(problem: Problem, label: str, with_room: bool) -> str:
     """`label` is a Typst string."""
     blocks = [problem.question]
     for letter, part in zip(ascii_lowercase, problem.parts, strict=False):
-        body = part.prompt
-        if isinstance(part, Choice):
-            is_short = tuple(part.labels) == tuple(part.choices)
-            listed = "\n".join(f"- {choice}" for choice in part.choices)
-            body += boxed("tick-boxes", listed, f"in-a-row: {str(is_short).lower()}")
+        body, ticks = part.prompt, ""
+        if isinstance(part, Choice) and part.labels == tuple(part.choices):
+            ticks = "".join(f"{string(label)}," for label in part.labels)
+        elif part.choices:
+            body += boxed("tick-list", "\n".join(f"- {choice}" for choice in part.choices))
         elif with_room:
             body += call("blank", str(_LINES_A_MARK * part.marks)) + call("answer-box")
-        blocks.append(boxed("part", body, string(f"({letter})"), str(part.marks)))
+        arguments = string(f"({letter})"), str(part.marks), f"ticks: ({ticks})"
+        blocks.append(boxed("part", body, *arguments))
     if with_room and not problem.parts:
         blocks.append(call("blank", str(2 * _LINES_A_MARK * problem.marks)))
     return boxed("question", "\n\n".join(blocks), label, str(problem.marks))

@@ -50,10 +50,15 @@ local function with_widths(table)
 end
 
 local function centred_if_pictures(paragraph)
+  local count = 0
   for _, inline in ipairs(paragraph.content) do
-    if not ({ Image = true, Space = true, SoftBreak = true })[inline.t] then return nil end
+    if inline.t == "Image" then
+      count = count + 1
+    elseif inline.t ~= "Space" and inline.t ~= "SoftBreak" then
+      return nil
+    end
   end
-  return { typst("#pictures["), paragraph, typst("]") }
+  return { typst("#pictures(" .. count .. ")["), paragraph, typst("]") }
 end
 
 function Pandoc(document)

@@ -53,7 +53,7 @@
   show raw: set text(font: "DejaVu Sans Mono")
   show raw.where(block: true): listing => block(
     width: 100%, inset: 7pt, radius: 2pt, fill: luma(246), breakable: listing.lines.len() > 16,
-    { set par(justify: false); text(size: 7.4pt, listing) },
+    { set par(justify: false); text(size: 7.1pt, listing) },
   )
   show heading: set par(justify: false)
   show heading.where(level: 1): title => {
@@ -91,7 +91,11 @@
 #let prediction(words, body) = marked(blue, words, body)
 #let exercise(words, body) = marked(green, words, body)
 #let aside(body) = block(width: 100%, inset: (left: 10pt, y: 3pt), stroke: (left: hairline), text(size: 10pt, body))
-#let pictures(body) = { set par(justify: false); align(center, body) }
+#let pictures(count, body) = {
+  set par(justify: false)
+  set image(width: 24%) if count >= 4
+  align(center, body)
+}
 #let together(body) = block(width: 100%, breakable: false, body)
 #let lettered(body) = { set enum(numbering: "(a)"); body }
 #let printed(words) = block(inset: (left: 7pt), above: 0.6em, { set par(justify: false); text(size: 9.2pt, fill: grey, raw(words)) })
@@ -107,27 +111,29 @@
 
 #let marks(count) = text(size: 9.5pt, fill: grey)[[#count #if count == 1 [mark] else [marks]]]
 
-#let question(words, count, body) = block(width: 100%, above: 1.6em, breakable: false, {
-  block(below: 0.8em, width: 100%, inset: (bottom: 4pt), stroke: (bottom: hairline))[
+#let question(words, count, breakable: false, body) = block(width: 100%, spacing: 1.7em, breakable: breakable, {
+  block(below: 0.8em, sticky: true, width: 100%, inset: (bottom: 4pt), stroke: (bottom: hairline))[
     #text(weight: "bold", fill: blue, words) #h(1fr) #marks(count)
   ]
   body
 })
 
-#let part(letter, count, body) = grid(
-  columns: (1.8em, 1fr, 4.6em), align: (left, left, right), letter, body, marks(count),
-)
+#let tick-box = box(width: 0.75em, height: 0.75em, stroke: 0.6pt)
+#let part(letter, count, ticks: (), body) = {
+  let boxes = ticks.map(word => box[#tick-box~#word]).join(h(1em))
+  let is-beside = ticks != () and ticks.join().len() <= 12
+  grid(
+    columns: (1.8em, 1fr, auto, 4.6em),
+    letter,
+    { body; if ticks != () and not is-beside { block(above: 0.8em, boxes) } },
+    if is-beside { pad(left: 1em, boxes) },
+    align(right, marks(count)),
+  )
+}
 #let blank(lines) = v(lines * 1.5em)
 #let answer-box() = align(right, box(width: 45mm, height: 9mm, stroke: 0.6pt + grey, radius: 1pt))
-#let tick-boxes(in-a-row: false, body) = {
-  let square = box(width: 0.75em, height: 0.75em, stroke: 0.6pt)
-  set list(marker: square, indent: 0pt)
-  show list: choices => if in-a-row {
-    block(above: 0.8em, choices.children.map(choice => box[#square~#choice.body]).join(h(2em)))
-  } else { choices }
-  body
-}
-#let key(body) = block(width: 100%, inset: 7pt, radius: 2pt, fill: blue.lighten(93%), { set block(spacing: 0.7em); body })
+#let tick-list(body) = { set list(marker: tick-box, indent: 0pt); body }
+#let key(body) = block(width: 100%, breakable: false, inset: 7pt, radius: 2pt, fill: blue.lighten(93%), { set block(spacing: 0.7em); body })
 #let last-words(words) = align(center, block(above: 2em, small(emph(words))))
 
 #let front(title, subtitle, asks-name, body) = {
