@@ -68,7 +68,7 @@ _PACKAGES = (
         "temml-0.14.0.tgz",
         "6be7cc75cd61af39a98fd1d88146732818b042ae665963cf0473b44a44b090e2",
         "npm pack temml@0.14.0",
-        ("LICENSE", "dist/temml.min.js", "dist/Temml-Local.css", "dist/Temml.woff2"),
+        ("LICENSE", "dist/temml.min.js"),
     ),
     _NUMPY,
 )

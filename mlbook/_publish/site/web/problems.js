@@ -13,7 +13,7 @@ async function typeset(element) {
   for (const formula of element.querySelectorAll(".mlbook-inline, .mlbook-displayed")) {
     const [, tex, punctuation] = formula.textContent.match(/^\\[([](.*)\\[)\]](.*)$/s) ?? [];
     if (tex === undefined) continue;
-    await (typesetter ??= Promise.all(["temml/temml.min.js", "temml/Temml-Local.css"].map(load)));
+    await (typesetter ??= load("temml/temml.min.js"));
     temml.render(tex, formula, { displayMode: formula.matches(".mlbook-displayed"), throwOnError: false });
     formula.append(punctuation);
   }
