@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -43,18 +44,35 @@ SHARP = f"""() => {{
 
 
 @contextmanager
-def presenting(chapter, page, home):
+def showing(address, page, home):
     """Open the slides, and afterwards check that they asked nothing of another machine."""
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.on("websocket", lambda socket: requests.append(socket.url))
-    with serving(["present", chapter, "--no-browser"], home) as address:
-        page.goto(address)
-        wait_for_slides(page)
-        yield page.locator(SLIDE)
+    page.goto(address)
+    wait_for_slides(page)
+    yield page.locator(SLIDE)
     hosts = {urlsplit(url).hostname for url in requests}
     assert hosts - {None} == {"127.0.0.1"}
     assert "Traceback" not in (home / "server.log").read_text()
+
+
+@contextmanager
+def presenting(notebook, page, home):
+    with (
+        serving(["present", notebook, "--no-browser"], home) as address,
+        showing(address, page, home) as slide,
+    ):
+        yield slide
+
+
+@pytest.fixture(scope="module")
+def lectern(tmp_path_factory):
+    """One server for all chapters. It reads its notebook again for each page."""
+    home = tmp_path_factory.mktemp("lectern")
+    notebook = shutil.copy(BOOK.chapters()[0], home / "chapter.ipynb")
+    with serving(["present", notebook, "--no-browser"], home) as address:
+        yield address, notebook
 
 
 def wait_for_slides(page):
@@ -115,9 +133,10 @@ def turn_while_playing(slide):
 
 
 @pytest.mark.parametrize("path", BOOK.chapters(), ids=lambda path: path.stem)
-def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
-    seen = []
-    with presenting(path.stem, page, tmp_path) as slide:
+def test_every_slide_fits_and_every_lab_responds(path, page, lectern):
+    seen, (address, notebook) = [], lectern
+    shutil.copy(path, notebook)
+    with showing(address, page, notebook.parent) as slide:
         for number in range(1, page.locator(".slide").count() + 1):
             assert place(page) == number
             seen.append(kind := page.locator("#deck").get_attribute("data-kind"))
@@ -131,6 +150,7 @@ def test_every_slide_fits_and_every_lab_responds(path, page, tmp_path):
             page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
             check_layout(slide, SMALLEST_TYPE * (0.8 if kind == "lab" else 1))
             turn_while_playing(slide)
+        page.goto("about:blank")  # which stops the kernel
 
     cells = [c for c in read_notebook(path).cells if "no-slide" not in c.metadata.get("tags", ())]
     source = "\n".join(cell.source for cell in cells)
@@ -259,6 +279,9 @@ def test_a_lecture_from_an_instructors_own_notebook(own_notebook, page, tmp_path
         expect(slide.get_by_text("Drag the point.")).to_be_visible()
         page.keyboard.press(".")
         assert Image.open(io.BytesIO(page.screenshot())).convert("L").getextrema() == (0, 0)
+        page.keyboard.press("PageDown")
+        assert place(page) == 4
+        expect(page.locator("body")).not_to_have_class(re.compile("black"))
 
         turn_to(page, 6)
         expect(slide.locator(".right .reason")).to_be_visible()
@@ -304,6 +327,17 @@ def test_a_reload_keeps_the_place_and_leaves_no_kernel_behind(own_notebook, page
         assert place(page) == 6
         expect(slide.locator(".right .reason")).to_be_visible()
         eventually(lambda: alive() == started()[-1:])
+
+        # With an earlier slide gone, the number of "vote again" would be that of the answer.
+        turn_to(page, 5)
+        edited = read_notebook(own_notebook)
+        edited.cells[3].metadata.tags = ["no-slide"]
+        nbformat.write(edited, own_notebook)
+        page.reload()
+        wait_for_slides(page)
+        assert (place(page), page.locator("#deck").get_attribute("data-kind")) == (4, "again")
+        expect(slide.locator("legend")).to_be_visible()
+        expect(slide.locator(".right .reason")).to_be_hidden()
     assert alive() == []
 
 

@@ -13,6 +13,9 @@
   const byId = (id) => document.getElementById(id);
   const deck = byId("deck");
   const slides = [...deck.querySelectorAll(".slide")];
+  // One cell can give several slides of a kind.
+  const keys = slides.map(({ dataset: { key } }, index) =>
+    `${key} ${slides.slice(0, index).filter((earlier) => earlier.dataset.key === key).length}`);
   let place = 0;
 
   // A prediction comes up to three times. It is one element, so that the vote stays marked.
@@ -59,7 +62,7 @@
     byId("counter").textContent = `${place + 1} / ${slides.length}`;
     deck.style.setProperty("--done", (place + 1) / slides.length);
     // This also takes the token off the projector. A cookie stands in for it from here on.
-    history.replaceState(null, "", `${location.pathname}#${place + 1}`);
+    history.replaceState({ trail: keys.slice(0, place + 1) }, "", `${location.pathname}#${place + 1}`);
     reveal();
     fit();
   }
@@ -95,6 +98,15 @@
     goTo((parseInt(location.hash.slice(1)) || 1) - 1);
   }
 
+  // After a reload, the same slide may have another number. If it is gone, show the last one before
+  // it that is still there, but never an answer.
+  function resume() {
+    const [current, ...earlier] = history.state?.trail?.toReversed() ?? [];
+    if (!current) return followAddress();
+    const candidates = [current, ...earlier.filter((key) => !key.startsWith("answer "))];
+    goTo(keys.indexOf(candidates.find((key) => keys.includes(key))));
+  }
+
   function actionFor({ key, target }) {
     if (key in PAGE_KEYS) return () => goTo(place + PAGE_KEYS[key]);
     if (key === "Escape") return letGo;
@@ -108,7 +120,10 @@
   }
 
   function onKey(event) {
-    const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionFor(event);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    let action = actionFor(event);
+    // Nothing may change behind a black screen, so the key only ends it.
+    if (document.body.classList.contains("black") && (action || event.key in ARROWS)) action = toggleBlack;
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -161,7 +176,7 @@
   stopKernelOnLeaving();
   mendLinks();
   fitDeck();
-  followAddress();
+  resume();
   uncoverWhenTypeset();
   showWidgetsWhenRestored();
 
