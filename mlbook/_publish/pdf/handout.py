@@ -86,9 +86,9 @@ class _Chapter:
         if facts.get("kind") in ("problem", "problems") and self._library.chapters:
             kinds = [facts["name"]] if "name" in facts else self._library.kinds(facts["chapter"])
             return "".join(self._problem(self._library.draw(kind, facts["seed"])) for kind in kinds)
-        if "image/png" in data:
+        if form := next((form for form in ("image/png", "image/jpeg") if form in data), None):
             alt = plain(facts.get("alt", ""))
-            picture = f"![{alt}](data:image/png;base64,{''.join(data['image/png'].split())})"
+            picture = f"![{alt}](data:{form};base64,{''.join(data[form].split())})"
             caption = string(facts.get("readout", "")), string(", ".join(facts.get("controls", ())))
             return boxed("together", self._take_prompt() + boxed("lab", picture, *caption))
         self.suits_paper &= facts.get("kind") not in ("practice", "exam")
