@@ -120,6 +120,18 @@ def test_a_move_goes_before_the_frames_ahead_and_letting_go_stops_them():
     assert browser.send(reach, browser.request(along="a", a=3))[:2] == ["3 False", "2 False"]
 
 
+def test_a_frame_ahead_is_put_aside_for_a_move_that_comes_meanwhile():
+    moves = []
+
+    def move_once(a, b):
+        if a == 1 and moves:
+            browser.view._receive(None, moves.pop(), None)
+
+    browser = Browser(example(move_once, a=whole(0, 3, 0), b=Toggle("b")))
+    moves.append(browser.request(along="a", a=3))
+    assert [readout[0] for readout in browser.reach_for("a")] == ["0", "3", "2", "1"]
+
+
 def test_a_cell_makes_the_browser_forget_its_frames(monkeypatch):
     events = EventManager(SimpleNamespace(), available_events)
     monkeypatch.setattr("mlbook.labs._view.get_ipython", lambda: SimpleNamespace(events=events))

@@ -19,6 +19,12 @@ _LEAST_PATIENCE_SECONDS = 0.5
 
 # Set, from any thread, when someone waits for the kernel.
 someone_waits = threading.Event()
+_drawing = threading.Event()
+
+
+def must_give_way() -> bool:
+    """Whether the frame that is being drawn is one ahead, and keeps someone waiting."""
+    return _drawing.is_set() and someone_waits.is_set()
 
 
 class Line:
@@ -49,19 +55,21 @@ class Line:
         at = min(self._undrawn, key=lambda at: (abs(at - self._hand), -at))
         request = self.request | {"positions": self.request["positions"] | {self._name: at}}
         patience = max(_LEAST_PATIENCE_SECONDS, 4 * usual)
+        _drawing.set()
         try:
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 frame = run_until(
-                    lambda: draw(request), lambda spent: spent > patience or someone_waits.is_set()
+                    lambda: draw(request), lambda spent: spent > patience or must_give_way()
                 )
         except KeyboardInterrupt:
             if not someone_waits.is_set():  # what lies beyond is likely to be as slow
-                self._undrawn -= {
-                    other for other in self._undrawn if (other - at) * (at - self._hand) > 0
-                } | {at}
+                away = at - self._hand
+                self._undrawn = {i for i in self._undrawn - {at} if (i - at) * away <= 0}
             return None
         except (Exception, SystemExit):
             frame = None
+        finally:
+            _drawing.clear()
         self._undrawn.remove(at)
         self._allowance -= frame is not None
         return frame

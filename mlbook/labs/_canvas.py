@@ -12,6 +12,7 @@ from matplotlib.transforms import Bbox
 
 from mlbook._threads import one_blas_thread
 from mlbook.labs import theme
+from mlbook.labs._ahead import must_give_way
 from mlbook.labs._frame import Frame
 from mlbook.labs._panel import Panel
 
@@ -111,6 +112,9 @@ class Canvas:
         renderer = self._agg.get_renderer()
         for panel in self.panels:
             for artist in panel.foreground():
+                if must_give_way():
+                    self._reusable = True  # unlike an interruption at any other point
+                    raise KeyboardInterrupt
                 artist.draw(renderer)
         return reused
 
