@@ -1,7 +1,9 @@
 import os
+import shutil
 
 import pytest
 from jupyterlab_driver import CHROMIUM, PATIENCE_MS, chromium, jupyterlab
+from marionette_driver.marionette import Marionette
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +39,16 @@ def open_notebook(server, page):
     """Opens a notebook of `server.folder` by name, and stops its kernel after the test."""
     yield lambda name: server.open(page, name)
     server.stop_kernels(page)
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """An ordinary Firefox, which Playwright cannot drive, by way of Marionette."""
+    if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox")
+    browser = Marionette(bin=path, port=0, headless=True, gecko_log=str(tmp_path / "firefox.log"))
+    try:
+        browser.start_session()
+        yield browser
+    finally:
+        browser.cleanup()

@@ -1,13 +1,8 @@
-"""A lab in JupyterLab in an ordinary Firefox, which Playwright cannot drive."""
+"""A lab in JupyterLab in Firefox."""
 
-import os
-import shutil
-
-import pytest
 from jupyterlab_driver import PATIENCE_MS
 from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 
 LAB = """\
 from mlbook.labs import Point, Slider, lab
@@ -18,19 +13,6 @@ def both(ax, w, p):
     return f"w is {w}, x is {p[0]:.1f}"
 """
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-
-
-@pytest.fixture
-def firefox(tmp_path):
-    if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox")
-    browser = Marionette(bin=path, port=0, headless=True, gecko_log=str(tmp_path / "firefox.log"))
-    try:
-        browser.start_session()
-        yield browser
-        browser.execute_script(f"{KERNEL}?.shutdown()", sandbox=None)
-    finally:
-        browser.cleanup()
 
 
 def test_pointer_keys_saving_and_a_restart(server, firefox):
@@ -68,3 +50,4 @@ def test_pointer_keys_saving_and_a_restart(server, firefox):
     until(lambda: "w = 7; p = (0.2, 5)" in (server.folder / name).read_text(encoding="utf-8"))
     run(f"{KERNEL}.restart()")
     shows("Run All Cells", ".mlbook-notice")
+    run(f"{KERNEL}.shutdown()")
