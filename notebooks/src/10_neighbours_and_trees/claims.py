@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from mlbook import neighbours, trees
+from mlbook import datasets, neighbours, trees
 
 
 def the_worked_vote(page):
@@ -31,6 +31,17 @@ def k_runs_from_islands_to_a_constant(page):
         k = int(page.says(phrase)[0])
         page.confirm(phrase, k, page.shows("ask_the_neighbours", k=k)[-1])
     assert k == len(page["y_voters"])
+
+
+def the_training_error_is_above_the_test_error_only_by_luck(page):
+    training, test = page["vote_errors"]
+    assert np.mean(training > test) > 0.5
+    gaps, new = [], datasets.moons(n=300, noise=0.5, seed=100)
+    for seed in range(30):
+        sample = datasets.moons(n=len(page["y_voters"]), noise=0.5, seed=seed)
+        model = neighbours.fit_neighbours(*sample, k=7, loss="zero_one")
+        gaps.append(page["error_of"](model, *new) - page["error_of"](model, *sample))
+    assert np.mean(gaps) > 0
 
 
 def the_worked_change_of_units(page):
@@ -92,6 +103,13 @@ def the_worked_cut(page):
     page.confirm("G_R &= 1 - {}^2 - {}^2 = {},", *shares, gini)
     page.confirm("G_R &= {} .", gini * right / (2 * each))
     page.confirm("The gain is {}.", 0.5 - gini * right / (2 * each))
+    before, mixed = (
+        page["entropy"](np.repeat([0, 1], [n, int(each)])) for n in (int(each), int(each - left))
+    )
+    after = mixed * right / (2 * each)
+    page.confirm("$H = {}$ bit, and the same cut gains {} bits", before, before - after)
+    page.confirm(r"\log_2 0.8 \approx {},", mixed)
+    page.confirm(r"H_R &\approx {} .", after)
 
 
 def the_best_cuts(page):
@@ -154,11 +172,13 @@ def more_penguins_shrink_the_standard_error_and_more_resamples_do_not(page):
     few, many = (page.shows("resample", n=int(n), B=B)[0] for B in sizes)
     assert 0.8 < few / many < 1.25
     phrase = (
-        "With {} bootstrap samples, the standard error is {} g for {} penguins and {} g for {}."
+        "For {} penguins, the standard error is {} g from {} bootstrap samples and {} g from {}."
     )
-    B, _, small, _, large = map(int, page.says(phrase))
-    (wide, _), (narrow, missed) = (page.shows("resample", n=n, B=B) for n in (small, large))
-    page.confirm(phrase, B, wide, small, narrow, large)
+    page.confirm(phrase, n, few, sizes[0], many, sizes[1])
+    phrase = "For {} penguins it is {} g."
+    more = int(page.says(phrase)[0])
+    error, missed = page.shows("resample", n=more, B=sizes[1])
+    page.confirm(phrase, more, error)
     page.confirm(r"\frac1e \approx {}", missed)
 
 
@@ -201,6 +221,17 @@ def some_features_beat_all_and_one(page):
         shown.append((alone, agree, forest))
     alone, agree, forest = np.transpose(shown)
     assert np.all(np.diff(alone) > 0) and np.all(np.diff(agree) < 0) and forest.argmin() == 1
+
+
+def the_out_of_bag_error_is_too_noisy_to_rank_the_forests(page):
+    phrase = "Here it is {} with {} features and {} with {}, which is the wrong order."
+    many, few = map(int, page.says(phrase)[1::2])
+    first, second = (page.shows("thin_the_features", offered=each)[2] for each in (many, few))
+    page.confirm(phrase, first, many, second, few)
+    [n] = page.says("From {} points its standard error")
+    error = np.sqrt(first * (1 - first) / n)
+    page.confirm("is about {}, so it cannot tell", error)
+    assert 0 < second - first < error
 
 
 def copies_hide_a_features_importance(page):

@@ -29,6 +29,10 @@ def _winner(labels: Array) -> tuple[int, int]:
     return label, int(np.sum(labels == label))
 
 
+def _winner_and_lead(labels: Array) -> tuple[int, int]:
+    return _winner(labels)[0], int(abs(labels.sum()))
+
+
 @chapter.exercise(
     cases=[
         _VOTERS | {"x": np.array(x, dtype=float), "k": k}
@@ -65,6 +69,9 @@ def _winner(labels: Array) -> tuple[int, int]:
         ),
         "It looks as if you skipped the nearest point. It votes too: take positions 0 to k − 1.": (
             lambda X, y, x, k: _winner(y[np.argsort(_squares(X, x))[1 : k + 1]])
+        ),
+        "That is the winner's lead. Count the neighbours that have the winning label.": (
+            lambda X, y, x, k: _winner_and_lead(y[np.argsort(_squares(X, x))[:k]])
         ),
         "That is the winning label. Return the number of its votes as well.": (
             lambda X, y, x, k: _winner(y[np.argsort(_squares(X, x))[:k]])[0]
@@ -129,9 +136,10 @@ def _cut_by(
     total: float | None = None,
     along: float = 0.5,
     pick: Callable[[list[tuple[float, float]]], tuple[float, float]] = min,
+    order: Callable[[Array], Array] = np.unique,
 ) -> tuple[float, float]:
     """The search for a cut, with each of its steps open to a slip."""
-    values = np.unique(x)
+    values = order(x)
     cuts = values[:-1] + along * np.diff(values)
     score, t = pick([(impurity(y[x <= t]) + impurity(y[x > t]), t) for t in cuts])
     return t, score / (total or len(y))
@@ -145,6 +153,7 @@ def _cut_by(
             ([5, -1, 3, 0, 8], [2, 9, 1, 3, 2]),
             ([9, 1, 4, 2], [-7, 1, 0, 2]),
             ([2, 1, 2, 3, 2, 5], [0, 1, 9, 8, 10, 12]),
+            ([2, 1, 4, 2, 6], [1, 0, 9, 2, 8]),
         ]
     ],
     hints=[
@@ -168,6 +177,9 @@ def _cut_by(
         ),
         "The sides are right. Put the threshold midway between the two values that it parts.": (
             lambda x, y: _cut_by(x, y, along=0)
+        ),
+        "That threshold lies on a repeated value. Drop the repeats first, with np.unique.": (
+            lambda x, y: _cut_by(x, y, order=np.sort)
         ),
         "That is the worst cut. Take the least size-weighted variance.": (
             lambda x, y: _cut_by(x, y, pick=max)

@@ -516,7 +516,7 @@ def match_regions(rng):
             "One cut runs right across, and each side then has a cut of its own.",
         ),
         (
-            "A deeper tree",
+            "A tree of depth 4",
             regions(lambda u, v: a - 2 < u < a + 2 and b < v < c),
             "A box closed on all four sides takes four questions in a row.",
         ),
@@ -578,7 +578,7 @@ bank.true(
 )
 bank.false(
     "10.5",
-    "The training error is a good guide to the depth of a tree.",
+    "Choosing the depth with the least training error keeps a tree from overfitting.",
     "It never rises with depth, so it favours the deepest tree, which has high variance.",
 )
 bank.false(
@@ -608,7 +608,7 @@ bank.true(
 )
 bank.false(
     "10.9",
-    "A feature with a permutation importance of zero says nothing about the target.",
+    "A feature whose permutation importance is zero must be independent of the target.",
     "The model may rely on a copy of it instead.",
 )
 bank.true(

@@ -12,7 +12,7 @@ from mlbook.exercises import neighbours_and_trees as exercises
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("10_neighbours_and_trees") == "d45c24562a61"
+    assert digest("10_neighbours_and_trees") == "781b5ed10091"
 
 
 def test_the_neighbours_are_the_cores():
