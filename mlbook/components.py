@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import qr
 
 from mlbook import _checks
 from mlbook._batches import in_batches
 from mlbook._checks import Array
 from mlbook._columns import Fitted, remembers_columns
-from mlbook._solvers.linear_algebra import GRAM_ROUNDING, top_eigenvectors, triangle
+from mlbook._solvers.linear_algebra import GRAM_ROUNDING, top_eigenvectors
 from mlbook.kernels._algebra import GramFunction, Kernel, as_kernel
 from mlbook.kernels._gram import centred_if_linear, training_gram
 
@@ -64,9 +65,13 @@ def fit_pca(X: ArrayLike, *, q: int) -> PCA:
     X, q = _checks.squarable(_checks.matrix(X)), _checks.count("q", q)
     _checks.at_most(min(X.shape), "q", q, f"X has shape {X.shape}, so it has no more directions.")
     _checks.at_most(_LARGEST_SVD, "The shorter side of X", min(X.shape), "Fit on a sample.")
-    mean = X[0] + (X - X[0]).mean(axis=0)  # exact for a constant column, however large
-    _, s, Vt = np.linalg.svd(triangle(X - mean), full_matrices=False)  # R has the s and V of X
-    return PCA(mean, _largest_entry_positive(Vt[:q]), s**2 / len(X))
+    # Subtracting a row first is exact for a constant column, however large. The one copy is in
+    # LAPACK's column order, so that it can be centred and factorised in place.
+    centred = np.subtract(X, X[0], order="F")
+    centred -= (shift := centred.mean(axis=0))
+    _, R = qr(centred, mode="raw", overwrite_a=True, check_finite=False)
+    _, s, Vt = np.linalg.svd(R, full_matrices=False)  # R is small, and has the same s and V
+    return PCA(X[0] + shift, _largest_entry_positive(Vt[:q]), s**2 / len(X))
 
 
 @dataclass(frozen=True, eq=False)
