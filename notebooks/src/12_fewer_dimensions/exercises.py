@@ -1,0 +1,241 @@
+"""Exercises of chapter 12."""
+
+import numpy as np
+
+from mlbook._checks import Array
+from mlbook.exercises import Chapter
+
+__all__ = ["chapter"]
+
+chapter = Chapter()
+
+_PLANE = np.array([[4.0, 3.0], [2.0, 6.0], [0.0, -1.0], [-2.0, 0.0]])
+_SPACE = np.array([[1.0, 4, -2], [3, 0, 1], [-2, 5, 0], [6, 1, 7], [2, 5, -1]])
+_DIRECTIONS = np.array([[2.0, -1, 2], [2, 2, -1]]) / 3
+
+
+def _centred(X: Array) -> Array:
+    return np.asarray(X - X.mean(axis=0))
+
+
+def _on_line(X: Array, v: Array) -> Array:
+    return np.outer(X @ v, v) / float(v @ v)
+
+
+@chapter.exercise(
+    cases=[{"X": _PLANE, "v": np.array([3.0, 4.0])}, {"X": _SPACE, "v": np.array([1.0, -2, 2])}],
+    hints=[
+        "Subtract the mean of each column, and divide `v` by its length.",
+        "The scores are the centred `X` times that unit vector, one number a point.",
+        "`np.outer(scores, unit)` has one row for each score. Add the mean to it.",
+    ],
+    explanation="The line passes through the mean, so we move the mean to the origin, project, and "
+    "move back.",
+    mistakes={
+        "Those are the centred reconstructions. Add the mean back.": (
+            lambda X, v: _on_line(_centred(X), v)
+        ),
+        "That line passes through the origin. Centre the points, and add the mean back after.": (
+            _on_line
+        ),
+        "You add the mean back, but did not subtract it before finding the scores.": (
+            lambda X, v: X.mean(axis=0) + _on_line(X, v)
+        ),
+        "The formula needs a direction of length 1. Divide v by its length first.": (
+            lambda X, v: X.mean(axis=0) + np.outer(_centred(X) @ v, v)
+        ),
+        "v is used twice, for the score and for the reconstruction. Both need length 1.": (
+            lambda X, v: X.mean(axis=0) + np.outer(_centred(X) @ v, v) / np.linalg.norm(v)
+        ),
+        "Those are the scores. Go on to the points on the line that they stand for.": (
+            lambda X, v: _centred(X) @ v / np.linalg.norm(v)
+        ),
+    },
+)
+def project(X: Array, v: Array) -> Array:
+    """The nearest point to each row of X on the line along v through their mean. Shaped like X."""
+    mean, unit = X.mean(axis=0), v / np.linalg.norm(v)
+    scores = (X - mean) @ unit
+    return np.asarray(mean + np.outer(scores, unit))
+
+
+@chapter.exercise(
+    cases=[{"X": _PLANE}, {"X": _SPACE}],
+    hints=[
+        "Centre each column first: `X.mean(axis=0)` has one mean a feature.",
+        r"For centred $X$, the matrix is $\frac1n X^\top X$, and $n$ is `len(X)`.",
+    ],
+    explanation="Each entry is the mean, over the points, of the product of two centred features.",
+    mistakes={
+        "Centre the columns first.": lambda X: X.T @ X / len(X),
+        "That divides by n − 1, as np.cov does. This book divides by n.": lambda X: np.cov(X.T),
+        "That is a sum over the points. Divide by n.": lambda X: _centred(X).T @ _centred(X),
+        "That has an entry for each pair of points. We want one for each pair of features.": (
+            lambda X: _centred(X) @ _centred(X).T / len(X)
+        ),
+        "That subtracts one mean from the whole table. Each column has its own: use axis=0.": (
+            lambda X: (X - X.mean()).T @ (X - X.mean()) / len(X)
+        ),
+    },
+)
+def covariance_matrix(X: Array) -> Array:
+    """The d × d covariance matrix of the n rows of X, dividing by n."""
+    centred = X - X.mean(axis=0)
+    return np.asarray(centred.T @ centred / len(X))
+
+
+def _eigenvalues(X: Array, q: int) -> Array:
+    return np.asarray(np.linalg.svd(X)[1][:q] ** 2 / len(X))
+
+
+def _projected(X: Array, q: int, *, by_columns: bool = False) -> Array:
+    Vt = np.linalg.svd(X)[2]
+    directions = Vt.T[:q] if by_columns else Vt[:q]
+    return np.asarray(X @ directions.T @ directions)
+
+
+def _rebuilt(X: Array, q: int, *, by_columns: bool = False) -> Array:
+    return np.asarray(X.mean(axis=0) + _projected(_centred(X), q, by_columns=by_columns))
+
+
+@chapter.exercise(
+    cases=[{"X": _PLANE, "q": 1}, {"X": _SPACE, "q": 2}, {"X": _SPACE, "q": 1}],
+    hints=[
+        "Centre `X`, then call `U, s, Vt = np.linalg.svd(centred)`.",
+        r"The directions are `Vt[:q]`, and the eigenvalues are $s_j^2/n$.",
+        "The scores are `centred @ directions.T`. Multiply by `directions`, and add the mean.",
+    ],
+    explanation="Each direction is used twice, so its arbitrary sign cancels in the "
+    "reconstruction. For a tall `X`, pass `full_matrices=False`, or `U` will be n × n.",
+    mistakes={
+        "Take the SVD of the centred X, and add the mean back at the end.": (
+            lambda X, q: (_eigenvalues(X, q), _projected(X, q))
+        ),
+        "The eigenvalues are right. Add the mean back to the reconstructions.": (
+            lambda X, q: (_eigenvalues(_centred(X), q), _projected(_centred(X), q))
+        ),
+        "Those are the singular values. An eigenvalue is s² / n.": (
+            lambda X, q: (np.sqrt(len(X) * _eigenvalues(_centred(X), q)), _rebuilt(X, q))
+        ),
+        "s² is an eigenvalue of XᵀX. Divide it by n.": (
+            lambda X, q: (len(X) * _eigenvalues(_centred(X), q), _rebuilt(X, q))
+        ),
+        "That divides by n − 1, as scikit-learn does. This book divides by n.": (
+            lambda X, q: (_eigenvalues(_centred(X), q) * len(X) / (len(X) - 1), _rebuilt(X, q))
+        ),
+        "The directions are the rows of Vt, not its columns.": (
+            lambda X, q: (_eigenvalues(_centred(X), q), _rebuilt(X, q, by_columns=True))
+        ),
+    },
+)
+def pca_by_svd(X: Array, q: int) -> tuple[Array, Array]:
+    """Return the top q eigenvalues, largest first, and the reconstructions, shaped like X."""
+    mean = X.mean(axis=0)
+    _, s, Vt = np.linalg.svd(X - mean)
+    scores = (X - mean) @ Vt[:q].T
+    return s[:q] ** 2 / len(X), mean + scores @ Vt[:q]
+
+
+def _scores(X: Array, mean_of: Array, spread_of: Array, directions: Array) -> Array:
+    return np.asarray((X - mean_of.mean(axis=0)) / spread_of.std(axis=0) @ directions.T)
+
+
+@chapter.exercise(
+    cases=[
+        {"seen": _PLANE, "new": _SPACE[:3, :2], "directions": np.array([[1.0, 1.0]]) / np.sqrt(2)},
+        {"seen": _SPACE, "new": 2 * _SPACE[1:, ::-1], "directions": _DIRECTIONS},
+    ],
+    hints=[
+        "The mean and the standard deviation of each column come from `seen` alone.",
+        "Standardise `new` with them, and multiply by `directions.T`.",
+    ],
+    explanation="A point's scores then do not depend on which other new points arrive with it.",
+    mistakes={
+        "That standardises the new points by their own statistics. Use the training data's.": (
+            lambda seen, new, directions: _scores(new, new, new, directions)
+        ),
+        "The standard deviations must come from the training data too.": (
+            lambda seen, new, directions: _scores(new, seen, new, directions)
+        ),
+        "The means must come from the training data too.": (
+            lambda seen, new, directions: _scores(new, new, seen, directions)
+        ),
+        "That pools the new points with the training data. Use the training data alone.": (
+            lambda seen, new, directions: _scores(
+                new, np.vstack([seen, new]), np.vstack([seen, new]), directions
+            )
+        ),
+        "The directions are for standardised data. Divide by the standard deviations too.": (
+            lambda seen, new, directions: (new - seen.mean(axis=0)) @ directions.T
+        ),
+    },
+)
+def scores_of_new_points(seen: Array, new: Array, directions: Array) -> Array:
+    """The m × q scores of the m rows of `new`. `seen` is the training data; directions is q × d."""
+    standardised = (new - seen.mean(axis=0)) / seen.std(axis=0)
+    return np.asarray(standardised @ directions.T)
+
+
+@chapter.exercise(
+    cases=[{"K": np.array([[1.0, 2, 0], [2, 5, 1], [0, 1, 6]])}, {"K": _PLANE @ _PLANE.T}],
+    hints=[
+        "Subtract the row means and the column means, and add the mean of the whole matrix.",
+        "`K.mean(axis=1, keepdims=True)` is a column, with one mean for each row.",
+    ],
+    explanation="Every row and every column of the result adds up to zero, because the centred "
+    "feature vectors do.",
+    mistakes={
+        "That centres the columns only. Both vectors of each inner product need centring.": (
+            _centred
+        ),
+        "That centres the rows only. Both vectors of each inner product need centring.": (
+            lambda K: _centred(K.T).T
+        ),
+        "The overall mean has been taken away twice. Add it back once.": (
+            lambda K: K - K.mean(axis=0) - K.mean(axis=1, keepdims=True)
+        ),
+        "The overall mean is added, since it comes from a minus times a minus.": (
+            lambda K: K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) - K.mean()
+        ),
+        "numpy treats both vectors of means as rows. Make one a column, with keepdims=True.": (
+            lambda K: K - 2 * K.mean(axis=0) + K.mean()
+        ),
+        "One mean for the whole matrix is not enough. Each row and column has its own.": (
+            lambda K: K - K.mean()
+        ),
+    },
+)
+def centre_gram(K: Array) -> Array:
+    """The Gram matrix of the centred feature vectors, from their n × n Gram matrix K."""
+    return np.asarray(K - K.mean(axis=1, keepdims=True) - K.mean(axis=0) + K.mean())
+
+
+@chapter.exercise(
+    cases=[
+        {"mean": np.array([1.0, 2.0]), "directions": np.array([[0.6, 0.8]])},
+        {"mean": np.array([3.0, -1.0, 4.0]), "directions": _DIRECTIONS},
+    ],
+    hints=[
+        r"`directions` is $V_q^\top$. Multiply out $V_q^\top(\mathbf{x} - \bar{\mathbf{x}})$.",
+        r"The part with no $\mathbf{x}$ in it is the bias $\mathbf{b}_1$.",
+        r"The decoder is $V_q\mathbf{c} + \bar{\mathbf{x}}$.",
+    ],
+    explanation="The first bias does the centring, and the second puts the mean back.",
+    mistakes={
+        "With no first bias, the point is never centred.": (
+            lambda mean, directions: (directions, np.zeros(len(directions)), directions.T, mean)
+        ),
+        "The mean is subtracted, so b1 needs a minus sign.": (
+            lambda mean, directions: (directions, directions @ mean, directions.T, mean)
+        ),
+        "b1 is added after W1 has acted, so it needs q entries: apply W1 to the mean too.": (
+            lambda mean, directions: (directions, -mean, directions.T, mean)
+        ),
+        "The second bias must put the mean back.": (
+            lambda mean, directions: (directions, -directions @ mean, directions.T, 0 * mean)
+        ),
+    },
+)
+def pca_as_a_network(mean: Array, directions: Array) -> tuple[Array, Array, Array, Array]:
+    """Return W1 (q × d), b1, W2 (d × q) and b2. `directions` is q × d, with orthonormal rows."""
+    return directions, -directions @ mean, directions.T, mean
