@@ -6,6 +6,8 @@ import threading
 
 import pytest
 from book import BOOK, SOURCES
+from jupyterlab_driver import PATIENCE_MS
+from marionette_driver import By, Wait
 from playwright.sync_api import expect
 
 from mlbook import problems
@@ -159,3 +161,24 @@ def test_damaged_or_full_storage_gives_a_notice_and_loses_nothing(page, address,
     with page.expect_download() as download:
         page.locator(".mlbook-alert").get_by_role("button", name="Download").click()
     assert "through_the_point" in download.value.path().read_text()
+
+
+def test_a_lab_an_exercise_and_a_problem_work_in_firefox(firefox, address):
+    def run(script):
+        return firefox.execute_script(script, sandbox=None)
+
+    def until(condition):
+        Wait(firefox, timeout=PATIENCE_MS / 1000).until(lambda _: run(f"return {condition}"))
+
+    def find(selector):
+        until(f"!!document.querySelector('{selector}')")
+        return firefox.find_element(By.CSS_SELECTOR, selector)
+
+    firefox.navigate(f"{address}/01_regression.html?degree=14#lab-polynomial_fit")
+    until("/15 weights/.test(document.querySelector('#lab-polynomial_fit').innerText)")
+    find(".mlbook-exercise .mlbook-bar button").click()
+    assert "not started" in find(".mlbook-reply .mlbook-report").text
+    find(".mlbook-form button").click()
+    find(".mlbook-form input").send_keys("3/4")
+    until("document.querySelector('.mlbook-form').innerText.includes('0.75')")
+    assert find(".mlbook-form math").is_displayed()
