@@ -42,8 +42,12 @@ def is_whole(item):
 
 
 def group_of(item):
-    """A chapter's tests share one run of it, and a file's tests share its kernel or server."""
+    """Tests that share a run of a chapter, a kernel, a server or a site stay with one worker."""
     chapter = re.search(r"\b\d\d_[a-z_]+", item.nodeid)
     if chapter and item.path.suffix == ".py" and item.path.parent.name != "browser":
         return chapter[0]
-    return "site" if "site" in getattr(item, "fixturenames", ()) else item.path.name
+    if item.path.parent.name == "browser":
+        return next(
+            (name for name in ("site", "server") if name in item.fixturenames), item.path.name
+        )
+    return item.path.name
