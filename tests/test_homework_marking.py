@@ -255,7 +255,7 @@ def test_a_table_that_a_spreadsheet_saved_keeps_every_edit_through_later_runs(tm
     path, automatic = tmp_path / "marks.csv", {}
 
     def mark_again(first, second):
-        table = MarksTable(path, ["a", "b"], automatic)
+        table = MarksTable(path, {"a": 3, "b": 1}, automatic)
         for student in ("007", "bob"):
             table.enter(student, Marked(marks={"a": Mark(first), "b": Mark(second)}))
         table.write()
@@ -268,3 +268,19 @@ def test_a_table_that_a_spreadsheet_saved_keeps_every_edit_through_later_runs(tm
     )
     mark_again(2, 0.5)
     assert mark_again(3, 0.5) == ["cy;ill;;;;;4", "bob;late;;;3;0,5;1", "007;;;;2;0,5;2,5"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "flag", "total"),
+    [
+        ("1/2", "the mark “1/2” for b is not a number, so the total leaves it out", "3"),
+        ("20", "the mark 20 for b is not between 0 and 2", "23"),
+        ("2", "", "5"),
+    ],
+)
+def test_a_typed_mark_that_may_be_a_slip_stays_and_is_flagged(tmp_path, typed, flag, total):
+    path = tmp_path / "marks.csv"
+    path.write_text(f"student,b\nbob,{typed}\n")
+    table = MarksTable(path, {"a": 3, "b": 2}, {})
+    row = table.enter("bob", Marked(marks={"a": Mark(3), "b": Mark(None)}))
+    assert (row["b"], row["flag"], row["total"]) == (typed, flag, total)

@@ -21,6 +21,7 @@ from mlbook.homework._submissions import File, NoNotebook, submissions
 
 # Wraps the finished students, given how many there will be.
 ProgressBar = Callable[[Iterable[Future[Marked]], int], Iterable[Future[Marked]]]
+_Rows = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ def mark_class(paper: Paper, source: Path, destination: Path, bar: ProgressBar) 
             pool.shutdown(cancel_futures=True)
     results = {student: finished.result() for student, finished in work.items()}
     _flag_shared_ids(results)
-    _write(paper, results, folder)
-    flags = {student: "; ".join(each.flags) for student, each in results.items() if each.flags}
+    rows = _write_table(paper, results, folder)
+    _write_pages(paper, results, rows, folder)
+    flags = {student: row["flag"] for student, row in rows.items() if row["flag"]}
     return Summary(len(results), flags, _commonest_slips(results.values()))
 
 
@@ -105,16 +107,21 @@ def _flag_shared_ids(results: Mapping[str, Marked]) -> None:
 
 
 def _table(paper: Paper, folder: MarksFolder) -> MarksTable:
-    names = [question.name for question in paper.questions]
-    return MarksTable(folder.path / "marks.csv", names, folder.automatic)
+    points = {question.name: question.points for question in paper.questions}
+    return MarksTable(folder.path / "marks.csv", points, folder.automatic)
 
 
-def _write(paper: Paper, results: Mapping[str, Marked], folder: MarksFolder) -> None:
+def _write_table(paper: Paper, results: Mapping[str, Marked], folder: MarksFolder) -> _Rows:
     table = _table(paper, folder)
     rows = {student: table.enter(student, marked) for student, marked in results.items()}
     table.write()
     folder.remember(table.automatic)
+    return rows
 
+
+def _write_pages(
+    paper: Paper, results: Mapping[str, Marked], rows: _Rows, folder: MarksFolder
+) -> None:
     def write_page(name: str, content: bytes) -> None:
         (folder.path / name).parent.mkdir(exist_ok=True)
         write_whole(folder.path / name, content)

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from mlbook._files import write_whole
@@ -15,7 +15,8 @@ Automatic = dict[str, dict[str, str | None]]
 
 
 class MarksTable:
-    def __init__(self, path: Path, questions: Sequence[str], earlier: Automatic) -> None:
+    def __init__(self, path: Path, questions: Mapping[str, float], earlier: Automatic) -> None:
+        """`questions` gives the points of each."""
         self._path, self._questions, self._earlier = path, questions, earlier
         self._columns = ["student", "id", "flag", *questions, "total"]
         self._rows: list[dict[str, str]] = []
@@ -41,7 +42,8 @@ class MarksTable:
         for name in self._questions:
             fill(name, self._written(marked.marks[name].points if marked.marks else None))
         fill("total", self._total(row), is_ours=was_sum)
-        words = {"student": student, "id": marked.student_id, "flag": "; ".join(marked.flags)}
+        flag = "; ".join([*marked.flags, *self._doubts(row)])
+        words = {"student": student, "id": marked.student_id, "flag": flag}
         row.update({column: _as_text(text) for column, text in words.items()})
         self.automatic[student] = automatic
         return row
@@ -86,6 +88,15 @@ class MarksTable:
                 f"{self._path} needs the column “student”, and a different heading for each."
             )
         self._columns = list(dict.fromkeys([*theirs, *self._columns]))
+
+    def _doubts(self, row: Mapping[str, str]) -> Iterator[str]:
+        """A typed mark stays as it is, so one that may be a slip of the finger is pointed out."""
+        for name, points in self._questions.items():
+            typed, mark = row[name].strip(), _number(row[name])
+            if typed and mark is None:
+                yield f"the mark “{typed}” for {name} is not a number, so the total leaves it out"
+            elif mark is not None and not 0 <= round(mark, 2) <= round(points, 2):
+                yield f"the mark {typed} for {name} is not between 0 and {points:g}"
 
     def _total(self, row: Mapping[str, str]) -> str:
         """The sum of the marks so far, which is empty if there are none."""
