@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks
 from mlbook._checks import Array
-from mlbook._columns import Fitted, remembers_columns
+from mlbook._columns import Fitted, named, names_of, remembers_columns
 from mlbook._solvers.float32 import restore_collinearity
 
 __all__ = ["Standardiser", "fit_standardiser", "polynomial"]
@@ -21,10 +21,10 @@ _MOST_COLUMNS = 1_000_000
 def polynomial(X: ArrayLike, degree: int) -> Array:
     """Every monomial of degree 1 to `degree`, lowest first: x₁, x₂, x₁², x₁x₂, x₂², …
 
-    There is no constant column, since the fits add an intercept. Nothing is fitted, so a data
-    frame is read by position. The result may have up to a million columns and 100 million entries.
+    There is no constant column, since the fits add an intercept. The monomials of a data frame
+    carry names, for a model to match. The limits are a million columns and 100 million entries.
     """
-    X, degree = _checks.matrix(X), _checks.count("degree", degree)
+    names, X, degree = names_of(X), _checks.matrix(X), _checks.count("degree", degree)
     points, inputs = X.shape
     width = comb(inputs + degree, degree) - 1
     if width > _MOST_COLUMNS or points * width > _MOST_ENTRIES:
@@ -34,7 +34,7 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
             "Lower the degree, or use kernels.Polynomial."
         )
     X = restore_collinearity(X)
-    columns: list[Array] = []
+    columns: dict[tuple[int, ...], Array] = {}
     previous: dict[tuple[int, ...], Array] = {(): np.ones(points)}
     for power in range(1, degree + 1):
         monomials = combinations_with_replacement(range(inputs), power)
@@ -45,8 +45,11 @@ def polynomial(X: ArrayLike, degree: int) -> Array:
                 f"degree is {degree}, but powers of {np.abs(X).max():g} overflow at degree "
                 f"{power}. Standardise X first, or lower the degree."
             )
-        columns += previous.values()
-    return np.column_stack(columns)
+        columns |= previous
+    if names is not None:  # sorted, so that a product has one name in any order of the columns
+        products = (" × ".join(sorted(str(names[j]) for j in m)) for m in list(columns)[inputs:])
+        names = (*names, *products)
+    return named(np.column_stack(list(columns.values())), names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ class Standardiser(Fitted):
     scale: Array
 
     def __call__(self, X: ArrayLike) -> Array:
-        return (restore_collinearity(self._inputs(X, len(self.mean))) - self.mean) / self.scale
+        return restore_collinearity(self._inputs(X, len(self.mean)), self.mean) / self.scale
 
 
 @remembers_columns

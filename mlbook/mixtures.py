@@ -6,6 +6,7 @@ Limits: 50 million for rows × features × Gaussians, and 10 million for feature
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,7 +96,8 @@ def fit_gaussian_classifier(
     """Fit one Gaussian a class by maximum likelihood, for up to 50 classes.
 
     `covariance` is "full" for one a class, "shared" for one in common, or "diagonal" for naive
-    Bayes. `priors`, in the order of the classes, replaces their shares of the training points.
+    Bayes. `priors`, in the order of the classes or in a series or dict with their labels, replaces
+    their shares of the training points.
     """
     X = _checks.squarable(_checks.matrix(X))
     classes, positions = _checks.few_classes(y, len(X))
@@ -107,7 +109,7 @@ def fit_gaussian_classifier(
     elif covariance == "diagonal":
         covariances *= np.eye(X.shape[1])
     if priors is not None:
-        shares = _checks.vector(priors, "priors")
+        shares = _checks.vector(_in_order_of(classes, priors), "priors")
         if len(shares) != len(classes) or shares.min() <= 0 or abs(shares.sum() - 1) > 1e-6:
             raise ValueError(
                 f"priors is {shares.tolist()}, but it must hold a number above 0 for each of "
@@ -195,3 +197,9 @@ def _within_limits(X: Array, k: int) -> Array:
     _checks.at_most(_MOST_ENTRIES, "rows × features × Gaussians", X.size * k, remedy)
     _checks.at_most(_MOST_COVARIANCE_ENTRIES, "features² × Gaussians", X.shape[1] ** 2 * k, remedy)
     return X
+
+
+def _in_order_of(classes: Labels, priors: Any) -> Any:
+    """`value_counts` gives a series with the commonest class first, so go by its labels."""
+    has_labels = hasattr(priors, "keys") and set(priors.keys()) == set(classes.tolist())
+    return [dict(priors)[label] for label in classes.tolist()] if has_labels else priors

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mlbook import _checks, losses
 from mlbook._checks import Array, Indices, Labels
+from mlbook._columns import named, names_of
 from mlbook._frozen import FrozenArrays
 
 __all__ = ["CrossValidation", "cross_validate", "k_fold", "split"]
@@ -27,7 +28,8 @@ def split(
 
     The share is rounded to whole rows, with at least one on each side. With `stratify`, that
     goes for each class separately. Rows keep their order, and a flat `X` stays flat. The parts
-    are arrays, except that a `Categorical` with an order of its own stays one.
+    are arrays, except that a `Categorical` with an order of its own stays one. Those of a data
+    frame carry its column names, for a model to match.
     """
     X, y = _data(X, y)
     test_fraction = _checks.fraction("test_fraction", test_fraction)
@@ -135,7 +137,7 @@ def cross_validate(
 
 
 def _data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Labels]:
-    X = _checks.numbers("X", X)
+    X = named(_checks.numbers("X", X), names_of(X))
     return X, _labels(y, rows=len(_checks.matrix(X)))
 
 

@@ -19,31 +19,35 @@ def rounded_to_float32(X: Array) -> NDArray[np.bool_]:
     return rounded
 
 
-def restore_collinearity(X: Array) -> Array:
+def restore_collinearity(X: Array, origin: Array | None = None) -> Array:
     """Make columns that are collinear up to float32's rounding exactly so, as °C and °F are.
 
     No value moves by more than a few times its rounding, and any other `X` comes back as it is.
+    An `origin` is subtracted first, since doing so afterwards would magnify the last digits.
     """
     rounded = rounded_to_float32(X)
+    shifted = X if origin is None else X - origin
     if not rounded.any():
-        return X
-    # The second pass keeps columns that are proportional from gaining a tiny offset in the first.
-    affine = _replace_dependent(X, rounded, X.mean(axis=0))
-    return X if affine is X else _replace_dependent(affine, rounded, np.zeros(X.shape[1]))
-
-
-def _replace_dependent(X: Array, rounded: NDArray[np.bool_], centre: Array) -> Array:
+        return shifted
     sizes = np.maximum(np.abs(X).max(axis=0), np.finfo(float).tiny)
+    # The second pass keeps columns that are proportional from gaining a tiny offset in the first.
+    affine = _flattened(shifted, rounded, sizes, shifted.mean(axis=0))
+    return shifted if affine is shifted else _flattened(affine, rounded, sizes, 0.0)
+
+
+def _flattened(X: Array, rounded: NDArray[np.bool_], sizes: Array, centre: Array | float) -> Array:
+    """`X` without the directions in which its rounded columns vary by their rounding alone."""
+    # In these units every rounded column has the same error, so none is singled out to bear it.
     Z = (X - centre) / sizes
-    # The most precise columns go first. R's diagonal is what each adds to those before it.
-    order = np.lexsort((-np.abs(Z).max(axis=0), rounded))[: len(X)]
-    added = np.abs(triangle(Z[:, order]).diagonal()) / np.sqrt(len(X))
-    is_dependent = rounded[order] & (added < FLOAT32_ROUNDING)
-    if not is_dependent.any():
+    exact, rest = Z[:, ~rounded], Z[:, rounded]
+    if exact.size:
+        rest = rest - exact @ np.linalg.lstsq(exact, rest)[0]
+    _, spreads, directions = np.linalg.svd(triangle(rest), full_matrices=False)
+    directions = directions[spreads < FLOAT32_ROUNDING * np.sqrt(len(X))]
+    errors = rest @ directions.T
+    is_rounding = np.abs(errors).max(axis=0) < 8 * FLOAT32_ROUNDING
+    if not is_rounding.any():
         return X
-    dependent, basis = order[is_dependent], Z[:, order[~is_dependent]]
-    fitted = basis @ np.linalg.lstsq(basis, Z[:, dependent])[0]
-    close = np.abs(fitted - Z[:, dependent]).max(axis=0) < 8 * FLOAT32_ROUNDING
     restored = X.copy()
-    restored[:, dependent[close]] = (centre[dependent] + fitted * sizes[dependent])[:, close]
+    restored[:, rounded] -= errors[:, is_rounding] @ directions[is_rounding] * sizes[rounded]
     return restored

@@ -23,6 +23,7 @@ from mlbook import (
     optimize,
     regression,
     selection,
+    trees,
 )
 from mlbook._solvers.float32 import restore_collinearity
 
@@ -37,6 +38,72 @@ def squared_error(y, predicted):
 def test_a_frame_with_its_columns_swapped_is_read_by_name():
     model = regression.fit_least_squares(FRAME, Y)
     assert_allclose(model.predict(pd.DataFrame({"b": [2], "a": [3]})), [23])
+
+
+def test_names_pass_through_split_cross_validate_and_polynomial():
+    X_train, _, y_train, _ = selection.split(FRAME, Y)
+    assert_allclose(regression.fit_least_squares(X_train, y_train).predict(SWAPPED), Y, atol=1e-12)
+    model = regression.fit_least_squares(FRAME, Y)
+    assert_allclose(model.predict(selection.split(SWAPPED, Y)[0][:2]), y_train[:2], atol=1e-12)
+    result = selection.cross_validate(lambda X, y: model, SWAPPED, Y, loss=squared_error, folds=2)
+    assert result.mean == pytest.approx(0)
+    cubic = regression.fit_least_squares(features.polynomial(FRAME, 3), Y)
+    assert_allclose(cubic.predict(features.polynomial(SWAPPED, 3)), Y, atol=1e-12)
+
+
+def test_the_parts_of_a_split_frame_still_behave_as_arrays():
+    X, plain = selection.split(FRAME, Y)[0], selection.split(FRAME.values, Y)[0]
+    for use in repr, np.sum, np.std, lambda A: A[0], lambda A: A[0][1], lambda A: A.T @ A, list:
+        assert repr(use(X)) == repr(use(plain))
+        assert type(use(X)) is type(use(plain))
+    model = regression.fit_least_squares(FRAME, Y)
+    assert_allclose(model.predict(X[:, ::-1]), model.predict(plain[:, ::-1]))
+
+
+def test_the_models_inside_a_model_match_names_too():
+    for model in (
+        trees.fit_forest(FRAME, Y, loss="squared", trees=1).trees[0],
+        trees.fit_boosting(FRAME, Y, rounds=1, step_size=1, depth=2).trees[0],
+        classification.fit_one_vs_rest(
+            FRAME, Y, fit=partial(classification.fit_logistic, lam=0.01)
+        ).models[1],
+    ):
+        assert_array_equal(model.predict(SWAPPED), model.predict(FRAME))
+
+
+def test_a_missing_or_extra_column_is_named():
+    model = regression.fit_least_squares(FRAME, Y)
+    with pytest.raises(ValueError, match="has the extra column 'y'"):
+        model.predict(FRAME.assign(y=Y))
+    with pytest.raises(ValueError, match="lacks the column 'a'"):
+        model.predict(FRAME[["b"]])
+
+
+def test_priors_with_labels_are_matched_to_the_classes():
+    y = pd.Series(list("bbba"))
+    for priors in y.value_counts(normalize=True), {"b": 0.75, "a": 0.25}:
+        model = mixtures.fit_gaussian_classifier(FRAME, y, covariance="shared", priors=priors)
+        assert_allclose(model.weights, [0.25, 0.75])
+
+
+@pytest.mark.parametrize("small", [1, 0.1, 0.001])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_float32_total_of_unequal_parts_fits_as_in_float64(small, intercept):
+    a, b, c, y = np.random.default_rng(0).normal(size=(4, 40))
+    b, c = 3 * b + 5, small * (c + 3)
+    X = np.column_stack([a, b, c, 1.8 * a + 32, b + c, np.arange(40), np.arange(40) + a])
+    rounded, exact = (
+        regression.fit_least_squares(table, y, intercept=intercept) for table in (np.float32(X), X)
+    )
+    assert_allclose(rounded.weights, exact.weights, atol=0.01 * np.abs(exact.weights).max())
+
+
+@pytest.mark.parametrize("rows", [12, 500])
+def test_float32_columns_far_from_zero_stay_collinear_when_standardised(rows):
+    a, y = np.random.default_rng(0).normal(size=(2, rows))
+    X = np.float32(np.column_stack([a / 100, 1.8 * a / 100 + 32]))
+    weights = regression.fit_least_squares(features.fit_standardiser(X)(X), y).weights
+    assert_allclose(weights, np.polyfit(a / a.std(), y, 1)[0] / 2, rtol=0.01)
 
 
 def test_repeated_names_and_another_series_are_read_by_position_with_a_warning():
