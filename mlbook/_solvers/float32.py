@@ -23,31 +23,41 @@ def restore_collinearity(X: Array, origin: Array | None = None) -> Array:
     """Make columns that are collinear up to float32's rounding exactly so, as °C and °F are.
 
     No value moves by more than a few times its rounding, and any other `X` comes back as it is.
-    An `origin` is subtracted first, since doing so afterwards would magnify the last digits.
+    Given an `origin`, it returns X − origin. A far one would magnify even float64's rounding, so
+    that is then removed too.
     """
-    rounded = rounded_to_float32(X)
+    rounded, precision = rounded_to_float32(X), FLOAT32_ROUNDING
     shifted = X if origin is None else X - origin
+    if origin is None and not rounded.any():
+        return X
+    ranges, sizes = np.ptp(X, axis=0), np.abs(X).max(axis=0)
+    varies = ranges > 0
+    rounded &= varies
+    if origin is not None and not rounded.any() and (varies & (ranges < sizes / 4)).any():
+        rounded, precision = varies, 4 * float(np.finfo(float).eps)
     if not rounded.any():
         return shifted
-    sizes = np.maximum(np.abs(X).max(axis=0), np.finfo(float).tiny)
+    rounding = np.maximum(precision * sizes, np.finfo(float).tiny)
     # The second pass keeps columns that are proportional from gaining a tiny offset in the first.
-    affine = _flattened(shifted, rounded, sizes, shifted.mean(axis=0))
-    return shifted if affine is shifted else _flattened(affine, rounded, sizes, 0.0)
+    affine = _flattened(shifted, rounded, rounding, shifted.mean(axis=0))
+    return shifted if affine is shifted else _flattened(affine, rounded, rounding, 0.0)
 
 
-def _flattened(X: Array, rounded: NDArray[np.bool_], sizes: Array, centre: Array | float) -> Array:
+def _flattened(
+    X: Array, rounded: NDArray[np.bool_], rounding: Array, centre: Array | float
+) -> Array:
     """`X` without the directions in which its rounded columns vary by their rounding alone."""
     # In these units every rounded column has the same error, so none is singled out to bear it.
-    Z = (X - centre) / sizes
+    Z = (X - centre) / rounding
     exact, rest = Z[:, ~rounded], Z[:, rounded]
     if exact.size:
         rest = rest - exact @ np.linalg.lstsq(exact, rest)[0]
     _, spreads, directions = np.linalg.svd(triangle(rest), full_matrices=False)
-    directions = directions[spreads < FLOAT32_ROUNDING * np.sqrt(len(X))]
+    directions = directions[spreads < np.sqrt(len(X))]
     errors = rest @ directions.T
-    is_rounding = np.abs(errors).max(axis=0) < 8 * FLOAT32_ROUNDING
+    is_rounding = np.abs(errors).max(axis=0) < 8
     if not is_rounding.any():
         return X
     restored = X.copy()
-    restored[:, rounded] -= errors[:, is_rounding] @ directions[is_rounding] * sizes[rounded]
+    restored[:, rounded] -= errors[:, is_rounding] @ directions[is_rounding] * rounding[rounded]
     return restored

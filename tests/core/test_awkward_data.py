@@ -99,11 +99,12 @@ def test_a_float32_total_of_unequal_parts_fits_as_in_float64(small, intercept):
 
 
 @pytest.mark.parametrize("rows", [12, 500])
-def test_float32_columns_far_from_zero_stay_collinear_when_standardised(rows):
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_columns_far_from_zero_stay_collinear_when_standardised(rows, dtype):
     a, y = np.random.default_rng(0).normal(size=(2, rows))
-    X = np.float32(np.column_stack([a / 100, 1.8 * a / 100 + 32]))
+    X = dtype(np.column_stack([a / 100, 1.8 * a / 100 + 32, np.full(rows, 0.1)]))
     weights = regression.fit_least_squares(features.fit_standardiser(X)(X), y).weights
-    assert_allclose(weights, np.polyfit(a / a.std(), y, 1)[0] / 2, rtol=0.01)
+    assert_allclose(weights, np.polyfit(a / a.std(), y, 1)[0] * np.array([0.5, 0.5, 0]), rtol=0.01)
 
 
 def test_repeated_names_and_another_series_are_read_by_position_with_a_warning():
