@@ -46,7 +46,7 @@ def summary_rows(
         limit = _CHANCE_IF_LABELLED if is_labelled else _CHANCE_OTHERWISE
         if start in doubtful or (chance < limit and start >= _FEWEST_ABOVE):
             left_out[list(chances)] = True
-            doubtful += below
+            doubtful += filter(closing.is_labelled, below)
             break
         if is_labelled and chance < _CHANCE_WORTH_A_NOTE:
             doubtful += below
@@ -59,7 +59,27 @@ def summary_rows(
             f"Check {closing.named(kept)}, which may sum up the rows above. The numbers do not "
             "prove it, so it counts as data. If it is a summary, delete it from the file."
         )
+    total = _earliest_total(values, len(left_out))
+    if total is not None and not left_out[total] and total not in kept:
+        notes.append(
+            f"Row {sheet.rows[total]} is the sum of the rows {'above' if total else 'below'} it. "
+            "It counts as data. If it is a total, delete it and any others from the file."
+        )
     return left_out, notes
+
+
+@np.errstate(all="ignore")
+def _earliest_total(values: dict[str, Array], rows: int) -> int | None:
+    """An opening total, or else the first subtotal, if two columns or more show one."""
+    columns = [column for column in values.values() if np.isfinite(column).any()]
+    matches = np.zeros(rows, int)
+    for column in map(np.nan_to_num, columns):
+        others = column.cumsum() - column
+        others[:_FEWEST_ABOVE] = np.nan
+        others[:1] = column[1:].sum() if rows > _FEWEST_ABOVE else np.nan
+        # Small counts often add up by luck.
+        matches += (np.abs(others - column) <= 0.002 * column) & (column >= 20)
+    return next(iter(np.flatnonzero(matches >= max(2, len(columns) // 3)).tolist()), None)
 
 
 class _ClosingRows:

@@ -80,6 +80,20 @@ def test_closing_rows_that_sum_up_the_rest_are_left_out_whatever_their_label(end
     assert any(n.startswith("Left out row") and "sum up" in n for n in table.notes)
 
 
+@pytest.mark.parametrize(
+    ("place", "note"),
+    [(0, "Row 2 is the sum of the rows below"), (4, "Row 6 is the sum of the rows above")],
+)
+def test_an_opening_total_or_a_subtotal_is_pointed_out(place, note):
+    cases = np.random.default_rng(0).integers(10, 99, (30, 2))
+    rows = np.insert(cases, place, cases[: place or None].sum(axis=0), axis=0)
+    with_total, without = (
+        read("x,y\n" + "".join(f"{x},{y}\n" for x, y in table)) for table in (rows, cases)
+    )
+    assert note in notes(with_total)
+    assert not without.notes
+
+
 def test_a_total_needs_no_label_and_may_be_of_unrounded_numbers():
     X = np.random.default_rng(0).lognormal(3, 1, (40, 2))
     lines = [f"{a:.1f},{y:.1f}" for a, y in [*X, X.sum(axis=0)]]
