@@ -88,14 +88,15 @@ def _eigenvalues(X: Array, q: int) -> Array:
     return np.asarray(np.linalg.svd(X)[1][:q] ** 2 / len(X))
 
 
-def _projected(X: Array, q: int, *, by_columns: bool = False) -> Array:
+def _projection(X: Array, q: int, *, by_columns: bool = False) -> Array:
     Vt = np.linalg.svd(X)[2]
     directions = Vt.T[:q] if by_columns else Vt[:q]
-    return np.asarray(X @ directions.T @ directions)
+    return np.asarray(directions.T @ directions)
 
 
 def _rebuilt(X: Array, q: int, *, by_columns: bool = False) -> Array:
-    return np.asarray(X.mean(axis=0) + _projected(_centred(X), q, by_columns=by_columns))
+    centred = _centred(X)
+    return np.asarray(X.mean(axis=0) + centred @ _projection(centred, q, by_columns=by_columns))
 
 
 @chapter.exercise(
@@ -109,10 +110,16 @@ def _rebuilt(X: Array, q: int, *, by_columns: bool = False) -> Array:
     "reconstruction. For a tall `X`, pass `full_matrices=False`, or `U` will be n × n.",
     mistakes={
         "Take the SVD of the centred X, and add the mean back at the end.": (
-            lambda X, q: (_eigenvalues(X, q), _projected(X, q))
+            lambda X, q: (_eigenvalues(X, q), X @ _projection(X, q))
         ),
         "The eigenvalues are right. Add the mean back to the reconstructions.": (
-            lambda X, q: (_eigenvalues(_centred(X), q), _projected(_centred(X), q))
+            lambda X, q: (_eigenvalues(_centred(X), q), _rebuilt(_centred(X), q))
+        ),
+        "The eigenvalues are right. Subtract the mean before finding the scores, too.": (
+            lambda X, q: (
+                _eigenvalues(_centred(X), q),
+                X.mean(axis=0) + X @ _projection(_centred(X), q),
+            )
         ),
         "Those are the singular values. An eigenvalue is s² / n.": (
             lambda X, q: (np.sqrt(len(X) * _eigenvalues(_centred(X), q)), _rebuilt(X, q))

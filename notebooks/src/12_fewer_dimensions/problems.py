@@ -103,7 +103,7 @@ def covariance_of_points(rng):
             Number(
                 f"Find the variance along the unit direction ${tex(v)}$.",
                 kept,
-                slips={"The covariance counts twice.": kept - b * v[0] * v[1]},
+                slips={r"Count $\Sigma_{12}$ twice, not once.": kept - b * v[0] * v[1]},
                 follow=lambda entries: np.dot(weights, entries),
             ),
             Number(
@@ -207,7 +207,7 @@ def read_a_spectrum(rng):
                 f"Find the fewest directions that explain at least {percent}% of the variance.",
                 needed,
                 exact=True,
-                slips={"That many fall just short.": needed - 1 or None},
+                slips={"That many fall short.": needed - 1 or None},
             ),
         ],
         f"""The eigenvalues are $s_j^2/{n}$, which gives ${tex(spectrum)}$. The first is the
@@ -322,6 +322,7 @@ def centre_a_gram_matrix(rng):
     K = Phi @ Phi.T
     means, overall = K.sum(axis=1) / 3, K.sum() / 9
     centred = K - means - means[:, None] + overall
+    rng.require(any(centred[0]))
     total = centred.trace() / 3
     return Question(
         f"Three points have the Gram matrix $K = {tex(K)}$. Variances divide by $n$.",
@@ -332,7 +333,7 @@ def centre_a_gram_matrix(rng):
                 marks=2,
                 slips={
                     "Add the mean of the whole matrix back.": tuple(centred[0] - overall),
-                    "The mean of the whole matrix is added.": tuple(centred[0] - 2 * overall),
+                    "Add the overall mean; do not subtract it.": tuple(centred[0] - 2 * overall),
                 },
             ),
             Number(
@@ -527,7 +528,7 @@ bank.false(
 )
 bank.true(
     "12.6",
-    "Kernel PCA can have more components of positive variance than there are inputs.",
+    "Kernel PCA can have more components of positive variance than each point has entries.",
     "It works in feature space. With the RBF kernel, $n$ distinct points give $n - 1$ of them.",
 )
 bank.false(

@@ -19,7 +19,7 @@ def error_of_pca(X, q):
 
 
 def test_the_draws_are_pinned():
-    assert digest("12_fewer_dimensions") == "add6156fd982"
+    assert digest("12_fewer_dimensions") == "53b0e2e499a0"
 
 
 def test_a_projection_is_the_least_squares_point_of_the_line():
