@@ -20,6 +20,10 @@ def _stranded(page, lab):
     return start
 
 
+def _agreement(page, clusters, groups):
+    return np.sum(page["renumbered"](clusters, groups) == groups)
+
+
 def _column(values):
     return np.array(values, dtype=float)[:, None]
 
@@ -34,7 +38,7 @@ def lloyd_finds_the_species_unless_a_centre_is_stranded(page):
     page.confirm("$J$ falls from {} to {}.", page.shows(lab)[0], page.shows(lab, step=40)[0])
     assert page.readout(lab, step=40).startswith("finished")
     clusters = page["lloyd_steps"](X, _first_start(page, lab))[-1][1]
-    matched = page["agreement"](clusters, page["penguin_species"])
+    matched = _agreement(page, clusters, page["penguin_species"])
     page.confirm("three species for {} of the {} penguins", matched, len(X))
     J, *sizes = page.shows(lab, start=_stranded(page, lab), step=40)
     page.confirm("ends with {} clusters and $J = {}$", np.count_nonzero(sizes), J)
@@ -99,11 +103,12 @@ def neither_objective_chooses_k(page):
     assert all(np.diff(J[0]).max() < 0 for _, _, J, _ in (clumps, penguins, scattered))
     page.confirm("with a peak at $k = {}$", np.argmax(clumps[3]) + 2)
     page.confirm("silhouette is highest at $k = {}$", np.argmax(penguins[3]) + 2)
+    assert np.diff(penguins[2][0]).argmin() == 0
     page.confirm("At k = {} More centres", penguins[2][1].argmin() + 1)
     page.confirm("Their silhouette is about {},", np.mean(scattered[3]))
     gentoos = page["penguin_species"] == 2
     halves = penguins[1][1].predict(page["penguin_points"])
-    assert page["agreement"](halves, gentoos.astype(int)) > 0.8 * len(halves)
+    assert _agreement(page, halves, gentoos.astype(int)) > 0.8 * len(halves)
 
 
 def the_true_groups_have_the_higher_objective(page):
@@ -175,12 +180,17 @@ def em_finds_the_species_and_rescues_a_stranded_mean(page):
     lab, X = "step_through_em", page["penguin_points"]
     page.confirm("climbs from {} to {}.", page.shows(lab)[0], page.shows(lab, rounds=50)[0])
     mixture = mixtures.fit_mixture(X, k=3, means=_first_start(page, lab), steps=50)
-    matched = page["agreement"](mixture.predict(X), page["penguin_species"])
+    matched = _agreement(page, mixture.predict(X), page["penguin_species"])
     page.confirm("matches the species for {} penguins", matched)
     _, level = page.says("{} of them have no responsibility above {}.")
     page.confirm("{} of them have no", np.sum(mixture.predict_proba(X).max(axis=1) <= level))
     moved = mixtures.fit_mixture(X, k=3, means=_stranded(page, lab), steps=1).means[1]
     assert np.linalg.norm(moved - TOP_LEFT) > 2 and np.linalg.norm(X - moved, axis=1).min() < 0.5
+    stranded = _stranded(page, lab)
+    page.confirm("with a weight of only {},", page.shows(lab, start=stranded, rounds=1)[2])
+    best = page.shows(lab, rounds=50)
+    assert np.allclose(page.shows(lab, start=stranded, rounds=50), best, atol=0.01)
+    assert page.shows(lab, start=0.05 * np.eye(3, 2, -1), rounds=50)[0] < best[0] - 0.05
     together = mixtures.fit_mixture(X, k=3, means=np.ones((3, 2)))
     assert np.allclose(together.means, together.means[0])
 
@@ -237,9 +247,11 @@ def validation_chooses_the_mixture(page):
     training, validation = scores(page["fit_too_well"].controls["nu"].default)
     assert np.diff(training).min() > 0
     page.confirm("log-likelihood peaks at $k = {}$", validation.argmax() + 1)
-    k = int(*page.says("but with {} components the contour"))
+    flagged, n = page.shows("fit_too_well", k=int(*page.says("Even {} components flag")))[2:]
+    page.confirm("components flag {}, or {}%", flagged, 100 * flagged / n)
+    k = int(*page.says("With {} components the contour"))
     page.confirm("and {} of the {} validation birds", *page.shows("fit_too_well", k=k)[2:])
-    enough, too_much = page.says("of {} makes the spare components nearly harmless, and one of {}")
+    enough, too_much = *page.says("of {} keeps the spare"), *page.says("and one of {} blurs")
     assert np.ptp(scores(enough)[1, 2:]) < 0.05
     assert scores(too_much)[1].max() < validation.max() - 0.1
 

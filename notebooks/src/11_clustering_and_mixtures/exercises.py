@@ -138,8 +138,8 @@ def next_centre_probabilities(X: Array, centres: Array) -> Array:
     return nearest / nearest.sum()
 
 
-def _bells(x: Array, means: Array, matrices: Array, scale: float = 0.5) -> Array:
-    return np.exp(-scale * np.einsum("ja,jab,jb->j", x - means, matrices, x - means))
+def _bells(x: Array, means: Array, matrices: Array) -> Array:
+    return np.exp(-0.5 * np.einsum("ja,jab,jb->j", x - means, matrices, x - means))
 
 
 def _densities(x: Array, means: Array, covariances: Array, power: float = 0.5) -> Array:
@@ -183,6 +183,11 @@ def _densities(x: Array, means: Array, covariances: Array, power: float = 0.5) -
         "Divide by the square root of the determinant, not by the determinant.": (
             lambda x, priors, means, covariances: _shares(
                 priors * _densities(x, means, covariances, power=1)
+            )
+        ),
+        "The exponent is −Δ²/2, and the half is missing.": (
+            lambda x, priors, means, covariances: _shares(
+                priors * _densities(x, means, covariances) ** 2 * np.linalg.det(covariances) ** 0.5
             )
         ),
         "The Mahalanobis distance needs the inverse of Σ, not Σ itself.": (
@@ -231,6 +236,9 @@ def _rescaled(log_densities: Array) -> Array:
         "logarithm first.": lambda log_densities, weights: _shares(weights * np.exp(log_densities)),
         "Your columns add up to 1. It is each point, a row, that is shared out.": (
             lambda log_densities, weights: _shares(weights * _rescaled(log_densities), axis=0)
+        ),
+        "That is a softmax down each column. Take it along each row, with axis=1.": (
+            lambda log_densities, weights: _shares(_rescaled(log_densities.T)).T
         ),
         "That adds the weights to the logarithms. Add their logarithms.": (
             lambda log_densities, weights: _shares(_rescaled(log_densities + weights))

@@ -475,7 +475,7 @@ def collapsed_component(rng):
         $1/(2\pi\nu)$. With the weight $1/{n}$, that gives ${tex(spike)}$.
 
         Component 2 peaks at ${tex(weight)}/(2\pi \cdot {variance})$. The two are equal when
-        $1/({n}\nu) = {tex(weight)}/{variance}$, so $\nu = {tex(level)}$.""",
+        $1/({n}\nu) = {tex(weight)}/{variance}$, so $\nu = {tex(float(level))}$.""",
         given={"n": n, "nu": nu, "weight": weight, "variance": variance},
     )
 

@@ -11,7 +11,7 @@ from mlbook import clustering, mixtures
 
 
 def test_the_draws_are_the_same_on_every_machine():
-    assert digest("11_clustering_and_mixtures") == "52c083a325ab"
+    assert digest("11_clustering_and_mixtures") == "b42f8b3fed82"
 
 
 def test_a_round_of_lloyd_is_the_librarys():
