@@ -31,10 +31,9 @@ def restore_collinearity(X: Array, origin: Array | None = None) -> Array:
     if origin is None and not rounded.any():
         return X
     ranges, sizes = np.ptp(X, axis=0), np.abs(X).max(axis=0)
-    varies = ranges > 0
-    rounded &= varies
-    if origin is not None and not rounded.any() and (varies & (ranges < sizes / 4)).any():
-        rounded, precision = varies, 4 * float(np.finfo(float).eps)
+    if not rounded.any() and ((ranges > 0) & (ranges < sizes / 4)).any():
+        rounded, precision = (np.rint(X) != X).any(axis=0), 4 * float(np.finfo(float).eps)
+    rounded &= ranges > 0
     if not rounded.any():
         return shifted
     rounding = np.maximum(precision * sizes, np.finfo(float).tiny)

@@ -107,6 +107,13 @@ def test_columns_far_from_zero_stay_collinear_when_standardised(rows, dtype):
     assert_allclose(weights, np.polyfit(a / a.std(), y, 1)[0] * np.array([0.5, 0.5, 0]), rtol=0.01)
 
 
+def test_indicator_columns_keep_their_two_values_beside_a_far_column():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.eye(3)[rng.integers(3, size=200)], rng.normal(2000, 5, 200)])
+    standardise = features.fit_standardiser(X)
+    assert_array_equal(standardise(X), (X - standardise.mean) / standardise.scale)
+
+
 def test_repeated_names_and_another_series_are_read_by_position_with_a_warning():
     model = regression.fit_least_squares(FRAME[["a", "a", "b"]], Y)
     assert_allclose(model.predict(FRAME[["a", "a", "b"]]), Y, atol=1e-12)
