@@ -27,6 +27,11 @@ from jupyterlab_driver import chromium, drag, jupyterlab  # noqa: E402
 
 ROUND_TRIPS = 0, 100
 RELEASE, RELEASED_CHAPTER = "8768386", "01_regression"
+USE_PACKAGE = """import sys
+sys.path.insert(0, {!r})
+for name in [name for name in sys.modules if name.partition(".")[0] == "mlbook"]:
+    del sys.modules[name]
+"""
 SLIDER = "[type=range], .noUi-handle"
 PLACE = """(s) => s.type ? [s.value, s.max].map(Number)
     : ["now", "max"].map((end) => Number(s.getAttribute(`aria-value${end}`)))"""
@@ -231,8 +236,7 @@ def beside_the_release(server, notebook, home):
     found = []
     for package in (home / "release", HERE.parent):
         old = nbformat.read(home / "release/notebooks" / f"{RELEASED_CHAPTER}.ipynb", 4)
-        choice = nbformat.v4.new_code_cell(f"import sys; sys.path.insert(0, {str(package)!r})")
-        old.cells.insert(0, choice)
+        old.cells.insert(0, nbformat.v4.new_code_cell(USE_PACKAGE.format(str(package))))
         nbformat.write(old, server.folder / "released.ipynb")
         names = [name for cell in old.cells for name in released_labs(cell)]
         seconds = run_all_seconds(notebook, "released.ipynb")

@@ -73,7 +73,7 @@ def test_a_session_with_the_regression_chapter(server, notebook):
 def test_links_lead_to_sections_of_this_chapter_and_of_others(notebook):
     page = notebook.page
     notebook.switch_to("01_regression.ipynb")
-    notebook.cell("By the end you can").get_by_role("link", name="§1.4").first.click()
+    notebook.cell("with a break after").get_by_role("link", name="§1.4").first.click()
     expect(page.get_by_role("heading", name=re.compile(r"^1\.4 "))).to_be_in_viewport()
     notebook.switch_to("revision_sheet.ipynb")
     notebook.cell("## 5. ").get_by_role("link", name="§5.3").first.click()
