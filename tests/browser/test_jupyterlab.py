@@ -76,7 +76,7 @@ def test_links_lead_to_sections_of_this_chapter_and_of_others(notebook):
     notebook.cell("with a break after").get_by_role("link", name="§1.4").first.click()
     expect(page.get_by_role("heading", name=re.compile(r"^1\.4 "))).to_be_in_viewport()
     notebook.switch_to("revision_sheet.ipynb")
-    notebook.cell("## 5. ").get_by_role("link", name="§5.3").first.click()
+    notebook.cell("[§5.3]").get_by_role("link", name="§5.3").first.click()
     expect(page.get_by_role("heading", name=re.compile(r"^5\.3 "))).to_be_in_viewport()
 
 
