@@ -28,6 +28,11 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="add the tests marked `whole`")
 
 
+def pytest_ignore_collect(collection_path, config):
+    """The quick tests run where the browsers' drivers cannot even be imported."""
+    return (collection_path.name == "browser" and not config.getoption("all")) or None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:

@@ -4,8 +4,9 @@ import importlib
 import re
 
 import pytest
-from book import CHAPTERS, source_text
+from book import CHAPTERS, source_text, unrun
 
+from mlbook._publish.running import run_cells
 from mlbook.exercises._report import Status
 
 
@@ -25,8 +26,7 @@ def placed(request):
 
 def typed_in(chapter, exercise, code):
     """The function that `code` defines for a student who has run only the chapter's first cell."""
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", source_text(chapter), re.DOTALL)[1], names)
+    names = run_cells([next(cell for cell in unrun(chapter).cells if cell.cell_type == "code")])
     exec(code, names)
     return names[exercise.name]
 

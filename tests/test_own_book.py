@@ -108,6 +108,12 @@ def test_a_dead_reference_is_a_fault_that_names_its_line(course, reference):
     assert fault.startswith("01_regression/text.md, line 2: ") and "leads nowhere" in fault
 
 
+def test_problems_on_a_deleted_section_are_named(course):
+    edit(course / "src/04_classification/text.md", "## 4.6 ", "## ")
+    notes = check_references(Book(course)).notes
+    assert "04_classification/problems.py still asks about §4.6, which is gone." in notes
+
+
 def test_a_notebook_brings_its_instructors_replies_and_predictions(course, capsys):
     folder = course / "src/00_start_here"
     edit(folder / "exercises.py", "That is the sum of the squares.", r"Too large: \\sum, ''' ½.")

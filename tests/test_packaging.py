@@ -27,7 +27,7 @@ def test_the_conda_environment_has_every_dependency_at_the_same_lower_bound():
 def test_dependencies_have_a_lower_bound_and_no_upper_one():
     extras = [item for extra in PROJECT["optional-dependencies"].values() for item in extra]
     for requirement in PROJECT["dependencies"] + extras:
-        assert re.fullmatch(r"[\w-]+>=[\d.]+|mlbook\[.*\]", requirement)
+        assert re.fullmatch(r"[\w-]+>=[\d.]+(; .*)?|mlbook\[.*\]", requirement)
 
 
 @pytest.fixture(scope="module")

@@ -171,7 +171,7 @@ def test_the_settings_that_the_playgrounds_prompt_names_are_drawn_together():
 
 def test_a_prediction_counts_as_instructions_with_its_words_and_powers():
     made = lab_of(Slider("n", 1, 400, 200, integer=True), Slider("λ", 1e-6, 1, 0.1, log=True))
-    assert {"a": 17, "b": 1e-5} in drawn(made, "With seventeen points and $λ = 10^{-5}$, what?")
+    assert {"a": 14, "b": 1e-5} in drawn(made, "With fourteen points and $λ = 10^{-5}$, what?")
     asked = instructions_in(stored("01_regression"))["descent"]
     assert "**Try it.**" in asked and "?" in asked.partition("**Try it.**")[0]
 

@@ -43,8 +43,23 @@ def check_references(book: Book) -> Findings:
                 left_out.setdefault(number, set()).add(key)
             elif key not in addresses:
                 findings.faults.append(f"{place}: {_spelt(key)} leads nowhere.")
+        findings.add(_check_problems(source, book))
         findings.notes += [_left_out(source, *missing) for missing in sorted(left_out.items())]
     return findings
+
+
+def _check_problems(source: Source, book: Book) -> Findings:
+    """Practice and exams would go on asking about a section that was deleted."""
+    if source.number is None:
+        return Findings()
+    place = f"{source.name}/problems.py"
+    try:
+        gone = book.problems().sections(source.name) - source.sections.keys()
+    except Exception as error:
+        return Findings([f"{place}: {type(error).__name__}: {error}"])
+    return Findings(
+        notes=[f"{place} still asks about §{number}, which is gone." for number in sorted(gone)]
+    )
 
 
 def _addresses(book: Book) -> dict[str, str]:

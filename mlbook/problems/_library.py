@@ -41,6 +41,11 @@ class Library:
     def bank(self, folder: str) -> Bank:
         return _load(folder, self.read(folder, "problems.py"))
 
+    def sections(self, folder: str) -> set[str]:
+        """The sections that a chapter's problems are about."""
+        bank = self.bank(folder)
+        return {item.section for item in (*bank._kinds.values(), *bank._statements)}
+
     def outline(self, folder: str) -> Outline:
         return outline_of(folder, self.read(folder, "text.md"))
 
