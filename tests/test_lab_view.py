@@ -113,6 +113,13 @@ def test_frames_come_nearest_first_in_batches_and_none_twice():
     assert browser.reach_for("a", line=1, b=1)[0] == "10 True"
 
 
+def test_on_a_long_slider_landmarks_follow_the_neighbours_so_that_a_drag_finds_frames():
+    browser = Browser(example(a=whole(0, 130, 50), b=Toggle("b")))
+    drawn = [int(readout.split()[0]) for readout in browser.ask(along="a")]
+    assert drawn[:12] == [50, 51, 49, 52, 48, 53, 47, 54, 46, 56, 40, 64]
+    assert set(drawn[9:]) >= {*range(0, 48, 8), *range(56, 130, 8)}
+
+
 def test_a_move_goes_before_the_frames_ahead_and_letting_go_stops_them():
     browser = Browser(example(a=whole(0, 3, 0), b=Toggle("b")))
     reach = browser.request(along="a", show=False)

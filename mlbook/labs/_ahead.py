@@ -4,6 +4,7 @@ They lie on a line: one control varies, and all else stays. The browser names ea
 """
 
 import io
+import math
 import threading
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
@@ -13,7 +14,8 @@ from mlbook.labs._main_thread import run_until
 
 Message = dict[str, Any]
 
-_REACH = 64  # positions on each side of the hand
+_NEAR, _REACH = 4, 64  # positions on each side of the hand
+_FEWEST_LANDMARKS = 16
 _BATCH = 24  # frames for each request, so that a slow network is not flooded
 _LEAST_PATIENCE_SECONDS = 0.5
 
@@ -32,7 +34,9 @@ class Line:
 
     def __init__(self, request: Message, positions: int) -> None:
         self._undrawn = set(range(positions))
-        self._name = request["along"]
+        self._name, self._last = request["along"], positions - 1
+        # A power of two. On a short slider it is 1, and so every position is a landmark.
+        self._stride = 1 << max((positions // _FEWEST_LANDMARKS).bit_length() - 1, 0)
         self.follow(request)
 
     def follow(self, request: Message) -> None:
@@ -48,11 +52,23 @@ class Line:
 
     @property
     def has_work(self) -> bool:
-        return self._allowance > 0 and any(abs(at - self._hand) <= _REACH for at in self._undrawn)
+        return self._allowance > 0 and any(map(self._is_wanted, self._undrawn))
+
+    def _spacing(self, at: int) -> int:
+        """The widest grid, up to that of the landmarks, that this position lies on."""
+        return self._stride if at == self._last else math.gcd(at, self._stride)
+
+    def _is_wanted(self, at: int) -> bool:
+        return abs(at - self._hand) <= _REACH or 2 * self._spacing(at) >= self._stride
+
+    def _rank(self, at: int) -> tuple[int, int, int]:
+        """First the neighbours, for the keys. Then, for a drag, ever finer grids, nearest first."""
+        distance = abs(at - self._hand)
+        return -(self._stride if distance <= _NEAR else self._spacing(at)), distance, -at
 
     def draw_nearest(self, draw: Callable[[Message], Message], usual: float) -> Message | None:
         """The next frame, or None if it fails or takes far longer than the `usual` seconds."""
-        at = min(self._undrawn, key=lambda at: (abs(at - self._hand), -at))
+        at = min(filter(self._is_wanted, self._undrawn), key=self._rank)
         request = self.request | {"positions": self.request["positions"] | {self._name: at}}
         patience = max(_LEAST_PATIENCE_SECONDS, 4 * usual)
         _drawing.set()

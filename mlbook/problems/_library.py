@@ -44,7 +44,8 @@ class Library:
     def sections(self, folder: str) -> set[str]:
         """The sections that a chapter's problems are about."""
         bank = self.bank(folder)
-        return {item.section for item in (*bank._kinds.values(), *bank._statements)}
+        of_kinds = {kind.section for kind in bank._kinds.values()}
+        return of_kinds | {statement.section for statement in bank._statements}
 
     def outline(self, folder: str) -> Outline:
         return outline_of(folder, self.read(folder, "text.md"))

@@ -4,6 +4,7 @@
 const MOST_HELD_CHARACTERS = 40e6;
 const ASK_AGAIN_AFTER_FRAMES = 8;
 const QUIET_MS = 300;
+const REST_MS = 70;
 const LEAST_GAP_MS = 22;
 const IN_HAND = "mlbook-lab-in-hand";
 
@@ -24,6 +25,7 @@ class Frames {
   #seconds = 0.02;
   #gap = null;
   #quiet = null;
+  #rest = null;
 
   // `state` has the controls' `positions` and the picture's `width`, and its owner changes them.
   constructor(model, state, { show, wait }) {
@@ -37,6 +39,7 @@ class Frames {
     this.close = () => {
       this.release();
       clearTimeout(this.#gap);
+      clearTimeout(this.#rest);
       kernel?.anyMessage.disconnect(onSend);
       removeEventListener(IN_HAND, onOtherLab);
     };
@@ -47,17 +50,27 @@ class Frames {
     return !this.#gap && this.#unanswered.length < Math.min(Math.max(0.25 / this.#seconds, 2), 8);
   }
 
-  // The control `name` has moved, or with no name anything else has changed.
-  changed(name, isTick = false) {
+  // The control `name` has moved, or with no name anything else has changed. While it is dragged, a
+  // held frame within `slack` positions stands in, with its own number, until the pointer rests.
+  changed(name, { isTick = false, slack = 0 } = {}) {
     this.#wanted += 1;
     this.#isTick = isTick;
+    clearTimeout(this.#rest);
+    this.#rest = null;
     if (name !== this.#along) this.#drop();
-    const frame = this.#held.get(this.state.positions[name]);
-    if (!frame) {
+    const at = this.state.positions[name];
+    const [nearest] = [...this.#held.keys()].sort((a, b) => Math.abs(a - at) - Math.abs(b - at));
+    if (nearest === undefined || Math.abs(nearest - at) > slack) {
       this.wait(true);
       return this.#askIfWanted();
     }
-    this.#show(frame, this.#wanted);
+    this.#show(this.#held.get(nearest), nearest === at ? this.#wanted : this.#wanted - 0.5);
+    if (nearest !== at) {
+      this.#rest = setTimeout(() => {
+        this.#rest = null;
+        this.#askIfWanted();
+      }, REST_MS);
+    }
     // Each message makes JupyterLab lay out its page, so the kernel hears of this move later.
     this.#quiet ??= setTimeout(() => this.#askAhead(), QUIET_MS);
   }
@@ -131,7 +144,7 @@ class Frames {
   }
 
   #askIfWanted() {
-    if (!this.ready || Math.max(this.#sent, this.#shown) === this.#wanted) return;
+    if (!this.ready || this.#rest || Math.max(this.#sent, this.#shown) === this.#wanted) return;
     this.#unanswered.push((this.#sent = this.#wanted));
     this.#send(true);
     this.#gap = setTimeout(() => {

@@ -75,14 +75,15 @@ function render({ model, el }) {
   }
 
   function move(name, position, isTick = false) {
-    const { kind, ahead } = controls.find((control) => control.name === name);
+    const { kind, ahead, texts } = controls.find((control) => control.name === name);
     if (kind !== "player") {
       if (String(position) === String(state.positions[name])) return;
       for (const { rewind } of players) rewind();
     }
     state.positions[name] = position;
     frames.take(ahead ? name : null);
-    onInput(name, isTick);
+    const isDragged = kind === "slider" && el.querySelector("[type=range]:active, .mlbook-handle:active");
+    onInput(name, { isTick, slack: isDragged ? Math.floor(texts.length / 32) : 0 });
   }
 
   function reset() {
@@ -91,10 +92,10 @@ function render({ model, el }) {
     onInput();
   }
 
-  function onInput(name, isTick) {
+  function onInput(name, how) {
     moved = true;
     placeControls();
-    frames.changed(name, isTick);
+    frames.changed(name, how);
   }
 
   function placeControls() {
