@@ -1,7 +1,7 @@
 -- Pandoc translates TeX to Typst, but loses sizes and spacing. This mends what it would lose.
 
 local function prepared(tex)
-  tex = tex:gsub("\\!", ""):gsub("{,}", "\\text{MLBOOK,}")
+  tex = tex:gsub("\\!", ""):gsub("&&", "&&\\quad "):gsub("{,}", "\\text{MLBOOK,}")
   tex = tex:gsub("\\operatorname%*?{(%a+)}", "\\text{MLBOOK%1}"):gsub("\\mathrm{(%a%a+)}", "\\text{%1}")
   tex = tex:gsub("\\|(.-)\\|", "\\lVert %1\\rVert ")
   tex = tex:gsub("\\begin{cases}.-\\end{cases}", function(rows) return (rows:gsub("&", "&\\quad ")) end)
@@ -28,6 +28,7 @@ local function mended(code)
   code = code:gsub('upright%("MLBOOK,"%)', 'class("normal", \\,)'):gsub('upright%("MLBOOK(%a+)"%)', 'op("%1")')
   code = code:gsub("cancel%(", "inline("):gsub("(%a)%.circle", "%1.o"):gsub("angle%.([lr])%f[%A]", "chevron.%1")
   -- Beside a word, Typst takes a space in the source for a space on the page.
+  code = code:gsub('upright%(" *([^"]-[^" ]) *"%)', 'upright("%1")'):gsub('"%) %.', '")\\.')
   return (code:gsub(" (\\[%(%)%]/,])", "%1"):gsub("(\\[%(%[/]) (%S[^$])", "%1%2"))
 end
 

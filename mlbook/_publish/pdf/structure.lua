@@ -49,7 +49,11 @@ local function with_widths(table)
   return table
 end
 
-local function centred_if_pictures(paragraph)
+local function placed(paragraph)
+  -- The mark of the short route stays with its section's first lines, as the heading does.
+  if paragraph.content[1].text == "★" then
+    return { typst("#block(sticky: true)["), paragraph, typst("]") }
+  end
   local count = 0
   for _, inline in ipairs(paragraph.content) do
     if inline.t == "Image" then
@@ -66,7 +70,7 @@ function Pandoc(document)
   document:walk({ Header = function(header) labels[header.identifier] = true end })
   return document:walk({
     Blocks = unfolded,
-    Para = centred_if_pictures,
+    Para = placed,
     Table = with_widths,
     -- A link to a part of the book that is not in this document becomes its text.
     Link = function(link)
