@@ -80,7 +80,8 @@ def test_links_lead_to_sections_of_this_chapter_and_of_others(notebook):
     expect(page.get_by_role("heading", name=re.compile(r"^5\.3 "))).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
+# The slides' test sees the labs of all chapters. These have the playground, the form and handles.
+@pytest.mark.parametrize("chapter", [name for name in CHAPTERS if name[:2] in ("08", "09", "11")])
 def test_every_lab_appears_and_fits_the_window(notebook, chapter):
     notebook.switch_to(f"{chapter}.ipynb")
     notebook.run_all()

@@ -19,6 +19,7 @@ from playwright.sync_api import expect
 from mlbook._publish.files import read_notebook
 
 SMALLEST_TYPE = 21  # pixels on a screen 720 high; a lab's read-out may be a little smaller
+ROOM_IN_JUPYTERLAB = 560  # pixels of height, in a window of 1280 × 720
 SLIDE = ".slide:not([inert])"
 
 # Whatever sticks out of the slide's room, or the room out of the window.
@@ -108,7 +109,8 @@ def work_a_control(slide):
         control.select_option(label=control.locator("option:not(:checked)").first.text_content())
     elif control.evaluate("(control) => control.matches('[type=range], .mlbook-handle')"):
         at_start = control.evaluate("(control) => control.value") == "0"
-        control.press("ArrowRight" if at_start else "ArrowLeft")
+        is_upright = (control.get_attribute("data-kind") or "").endswith("-y")
+        control.press("ArrowUp" if is_upright else "ArrowRight" if at_start else "ArrowLeft")
     else:
         control.click()
     expect(picture).not_to_have_attribute("src", before)
@@ -142,6 +144,8 @@ def test_every_slide_fits_and_every_lab_responds(path, page, lectern):
             seen.append(kind := page.locator("#deck").get_attribute("data-kind"))
             if kind == "lab":
                 page.wait_for_function(SHARP)
+                height = slide.locator(".mlbook-lab").evaluate("(lab) => lab.offsetHeight")
+                assert height <= ROOM_IN_JUPYTERLAB
                 work_a_control(slide)
                 check_with_try_it(slide)
             elif kind in ("prediction", "again", "answer"):

@@ -18,6 +18,7 @@ from tornado.httpserver import HTTPServer
 from tornado.ioloop import PeriodicCallback
 from tornado.netutil import bind_sockets
 from tornado.web import RequestHandler
+from tornado.websocket import WebSocketClosedError
 from traitlets.config import Config
 from voila.app import Voila
 from voila.static_file_handler import AllowListFileHandler
@@ -76,6 +77,12 @@ def _settings() -> Config:
 
 def _drop_exercises(_: object, notebook: Any, cwd: str) -> None:
     notebook.cells = [c for c in notebook.cells if "exercise" not in c.metadata.get("tags", ())]
+
+
+def _unless_the_page_has_gone(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A reload can close the socket while a frame is on its way, which is no fault."""
+    if not isinstance(context.get("exception"), WebSocketClosedError):
+        loop.default_exception_handler(context)
 
 
 def _notice(text: str) -> str:
@@ -138,6 +145,7 @@ class _Server(Voila):
         """Voilà's own would leave the token out of the address, and cannot take any free port."""
         HTTPServer(self.app).add_sockets(self.sockets)
         loop = asyncio.get_event_loop()
+        loop.set_exception_handler(_unless_the_page_has_gone)
         for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(loop.stop))
         # On Windows a signal waits until the loop wakes.
