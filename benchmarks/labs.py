@@ -39,7 +39,9 @@ DRAG_STEPS, FINE_SLIDER = 30, 60
 
 
 def typical(values):
-    return median([value for value in values if value is not None] or [float("nan")])
+    """The median of what could be measured. A press that changes nothing gives None."""
+    known = [value for value in values if value is not None]
+    return median(known) if known else None
 
 
 def timed(root, act):
@@ -259,7 +261,8 @@ def summarise(rows):
     print(f"\n{len(rows)} labs; interact takes {typical(columns['interact']):.0f} ms")
     for ms in ROUND_TRIPS:
         print(f"With a round trip of {ms} ms:")
-        ratio = typical(row["press", ms] and row["press", ms] / row["interact"] for row in rows)
+        timed_rows = [row for row in rows if row["press", ms] and row["interact"]]
+        ratio = typical(row["press", ms] / row["interact"] for row in timed_rows)
         print(f"  median press over interact: {ratio:.3f} ({typical(columns['press', ms]):.1f} ms)")
         for key, label in ("drag", "a slider"), ("point", "a point"), ("play", "a player"):
             if rates := columns[key, ms]:
@@ -268,7 +271,8 @@ def summarise(rows):
                     f"  frames a second, {label}: median {median(rates):.0f}, "
                     f"least {min(rates):.0f}; {slow} of {len(rates)} under 30"
                 )
-        print(f"  a handle trails the pointer by {typical(columns['trail', ms]):.1f} pixels")
+        if trails := columns["trail", ms]:
+            print(f"  a handle trails the pointer by {median(trails):.1f} pixels")
         print(f"  most frames sent for one lab: {max(columns['bytes', ms]) / 1e6:.1f} MB")
 
 
@@ -282,7 +286,7 @@ def measure_chapter(notebook, chapter, names, is_first):
     for name, row in rows.items():
         row["interact"] = interact_ms(notebook, name)
         keys = ["interact", *((key, ms) for key in ("press", "drag") for ms in ROUND_TRIPS)]
-        cells = [f"{row[key]:.0f}" if row[key] else "" for key in keys]
+        cells = ["" if row[key] is None else f"{row[key]:.0f}" for key in keys]
         print("", f"{chapter[:2]} {name}", *cells, "", sep=" | ", flush=True)
     notes = [f"{chapter}: Run All {seconds:.1f} s", f"kernel {megabytes:.0f} MB", *notes]
     return list(rows.values()), "; ".join(notes)
