@@ -100,7 +100,7 @@ def main(arguments: "list[str]") -> int:
         return 0
     command, *rest = arguments if arguments and arguments[0] in EXTRAS else ["open", *arguments]
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    set_up(EXTRAS[command])
+    set_up("[dev]" if command == "test" and "--all" in rest else EXTRAS[command])
     if command in ON_THE_CLONE:
         os.environ["PYTHONPATH"] = str(ROOT)
     else:
