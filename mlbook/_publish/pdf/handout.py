@@ -50,9 +50,8 @@ class _Chapter:
             return
         yield self._take_prompt()
         if tags & {roles.TRY_IT, roles.TASK}:
-            self._prompt = (
-                cell.source
-            )  # it waits, so as to share a page with its picture or its stub
+            # It waits, so as to share a page with its picture or its stub.
+            self._prompt = cell.source
         elif roles.HINTS in tags:
             solution = cell.source.rpartition(f"{WORKED_SOLUTION}</summary>")[2]
             self._answer("Exercise", solution.removesuffix("</details>"))
