@@ -4,6 +4,7 @@ They come from the book that the package carries, unless the notebook has brough
 """
 
 import linecache
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -35,6 +36,17 @@ def read(chapter: str, file: str) -> str:
 
 def text_at(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig") if path.exists() else ""
+
+
+def title_in(text: str, otherwise: str) -> str:
+    heading = re.search(r"^# (.*)", text, re.M)
+    return heading[1].strip() if heading else otherwise
+
+
+def sections_in(text: str) -> dict[str, str]:
+    """Each numbered heading, by its number."""
+    headings = re.findall(r"^## ((\d+\.\d+) .*?) *$", text, re.M)
+    return {number: heading for heading, number in headings}
 
 
 def execute(code: str, label: str, module: ModuleType | None = None) -> ModuleType:

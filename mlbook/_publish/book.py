@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from mlbook.problems._library import Library
 
 TEXT = "text.md"
-_SECTION = re.compile(r"^## ((\d+\.\d+) .*?) *$", re.M)
 
 
 def chapter_number(name: str) -> int | None:
@@ -46,13 +45,11 @@ class Source:
 
     @property
     def title(self) -> str:
-        heading = re.search(r"^# (.*)", self.text, re.M)
-        return heading[1].strip() if heading else self.name
+        return _chapter_files.title_in(self.text, self.name)
 
     @cached_property
     def sections(self) -> dict[str, str]:
-        """Each numbered heading, by its number."""
-        return {number: heading for heading, number in _SECTION.findall(self.text)}
+        return _chapter_files.sections_in(self.text)
 
     def read(self, file: str) -> str:
         """The text of one of its files, which is empty if there is no such file."""

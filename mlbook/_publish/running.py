@@ -2,10 +2,11 @@
 
 import contextlib
 import io
-import linecache
 from collections.abc import Iterable
+from types import ModuleType
 from typing import Any
 
+from mlbook import _chapter_files
 from mlbook.exercises import use_book
 
 
@@ -13,12 +14,10 @@ def run_cells(cells: Iterable[Any], names: dict[str, Any] | None = None) -> dict
     """Run the code cells quietly, starting from a copy of `names`. Return all that is defined."""
     if names is None:
         use_book({})  # an earlier notebook may have brought exercises of its own
-    names = dict(names or {"__name__": "__main__"})
+    module = ModuleType("__main__")
+    vars(module).update(names or {})
     for cell in cells:
         if cell.cell_type == "code":
-            # Registering the source lets a traceback quote the cell's lines.
-            file = f"<cell {cell.get('id')}>"
-            linecache.cache[file] = len(cell.source), None, cell.source.splitlines(True), file
             with contextlib.redirect_stdout(io.StringIO()):
-                exec(compile(cell.source, file, "exec"), names)
-    return names
+                _chapter_files.execute(cell.source, f"<cell {cell.get('id')}>", module)
+    return vars(module)

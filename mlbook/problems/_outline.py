@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from mlbook._chapter_files import sections_in, title_in
+
 _SUMMARY_LINE = re.compile(r"^\| (.+?) \| (.+) \|[^|\n]*?§(\d+\.\d+)[^|\n]*\|", re.M)
 
 
@@ -26,15 +28,9 @@ class Outline:
 
 @cache
 def outline_of(folder: str, text: str) -> Outline:
-    title = re.search(r"^# (.*)", text, re.M)
-    headings = re.findall(r"^## ((\d+\.\d+) .*?) *$", text, re.M)
     summary = text.partition("## Summary\n")[2].partition("\n## ")[0]
     cards = [
         Card(f"{folder.partition('_')[2]}: {idea}", idea, line, section)
         for idea, line, section in _SUMMARY_LINE.findall(summary)
     ]
-    return Outline(
-        title[1].strip() if title else folder,
-        {number: heading for heading, number in headings},
-        {card.name: card for card in cards},
-    )
+    return Outline(title_in(text, folder), sections_in(text), {card.name: card for card in cards})
